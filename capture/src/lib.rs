@@ -1,0 +1,1 @@
+//! Turns packet captures into paired Apache Kafka requests and responses.

@@ -1,0 +1,7 @@
+//! Wire primitives, shared with the other kafka-xray crates. Not part of the stable API.
+
+mod reader;
+mod varint;
+
+pub use reader::Reader;
+pub use varint::{put_unsigned_varint, put_varint, put_varlong, unsigned_varint_len, varlong_len};

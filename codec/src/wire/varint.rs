@@ -1,0 +1,50 @@
+use alloc::vec::Vec;
+
+/// Appends the varint of compact lengths and tags.
+#[inline]
+pub fn put_unsigned_varint(out: &mut Vec<u8>, value: u32) {
+    put_base128(out, value.into());
+}
+
+/// Appends the zigzag varint of record fields.
+#[inline]
+pub fn put_varint(out: &mut Vec<u8>, value: i32) {
+    put_varlong(out, value.into());
+}
+
+/// Appends a 64-bit zigzag varint.
+#[inline]
+pub fn put_varlong(out: &mut Vec<u8>, value: i64) {
+    put_base128(out, zigzag(value));
+}
+
+/// How many bytes [`put_unsigned_varint`] appends.
+#[inline]
+pub fn unsigned_varint_len(value: u32) -> usize {
+    base128_len(value.into())
+}
+
+/// How many bytes [`put_varlong`] or [`put_varint`] appends.
+#[inline]
+pub fn varlong_len(value: i64) -> usize {
+    base128_len(zigzag(value))
+}
+
+#[inline]
+fn zigzag(value: i64) -> u64 {
+    ((value << 1) ^ (value >> 63)) as u64
+}
+
+#[inline]
+fn base128_len(value: u64) -> usize {
+    (value | 1).ilog2() as usize / 7 + 1
+}
+
+#[inline]
+fn put_base128(out: &mut Vec<u8>, mut value: u64) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}

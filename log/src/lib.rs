@@ -1,0 +1,1 @@
+//! Reads Apache Kafka partition directories: transactions, the last stable offset and isolation views.

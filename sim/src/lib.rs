@@ -1,0 +1,1 @@
+//! A deterministic simulator of Apache Kafka transactions that speaks the real protocol.
