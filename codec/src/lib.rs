@@ -4,8 +4,16 @@
 
 extern crate alloc;
 
+mod compression;
+#[doc(hidden)]
+pub mod crc;
 mod error;
+pub mod inspect;
+pub mod isolation;
 mod limits;
+pub mod records;
+pub mod stream;
+pub mod transaction;
 #[doc(hidden)]
 pub mod wire;
 

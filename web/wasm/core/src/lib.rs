@@ -1,3 +1,8 @@
-//! WebAssembly exports of the `core` module: conversions only.
+//! WebAssembly exports behind the npm package's main entry: conversions only.
 
-use kafka_xray_wasm_support as _;
+mod batches;
+mod inspect;
+mod isolation;
+mod messages;
+mod stream;
+mod transaction;

@@ -1,0 +1,1 @@
+//! Makes sense of pasted bytes.

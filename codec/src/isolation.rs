@@ -1,0 +1,1 @@
+//! What a `read_committed` consumer keeps of a fetch.

@@ -1,0 +1,1 @@
+//! Frames from a byte stream, with responses paired to requests.

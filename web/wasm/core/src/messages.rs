@@ -1,0 +1,2 @@
+//! Exports for messages.
+use kafka_xray_wasm_support as _;
