@@ -1,1 +1,82 @@
-//! What a `read_committed` consumer keeps of a fetch.
+//! What a consumer does with the batches of a Fetch response.
+//!
+//! A broker sends aborted records even to a read_committed consumer, with a list of the aborted
+//! transactions among them. Dropping those records is the consumer's job.
+
+use alloc::{collections::BTreeSet, vec::Vec};
+use core::cmp::Reverse;
+
+/// What a batch holds, as far as transactions are concerned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BatchKind {
+    /// Records written outside any transaction.
+    Plain,
+    /// Records written inside a transaction.
+    Transactional,
+    /// A COMMIT marker.
+    Commit,
+    /// An ABORT marker.
+    Abort,
+    /// A control batch that ends no transaction: a KRaft record, or a marker emptied by compaction.
+    OtherControl,
+}
+
+impl BatchKind {
+    /// Whether the batch is hidden from consumers at both isolation levels.
+    pub fn is_control(self) -> bool {
+        !matches!(self, Self::Plain | Self::Transactional)
+    }
+}
+
+/// Decides which batches of one partition's Fetch response reach the application.
+///
+/// With no aborted transactions, as in every read_uncommitted response, it hides only control
+/// batches. The caller drops records before the offset it asked for.
+///
+/// ```
+/// use kafka_xray_codec::isolation::{BatchKind, ReadCommitted};
+///
+/// // Producer 7 aborted the transaction that it began at offset 0.
+/// let mut filter = ReadCommitted::new([(7, 0)]);
+/// assert!(!filter.delivers(BatchKind::Transactional, 7, 19));
+/// assert!(!filter.delivers(BatchKind::Abort, 7, 20));
+/// assert!(filter.delivers(BatchKind::Transactional, 7, 60));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct ReadCommitted {
+    /// Producer ids and first offsets not yet reached, the nearest last.
+    ahead: Vec<(i64, i64)>,
+    aborting: BTreeSet<i64>,
+}
+
+impl ReadCommitted {
+    /// Takes the response's aborted transactions as `(producer_id, first_offset)`, in any order.
+    pub fn new(aborted: impl IntoIterator<Item = (i64, i64)>) -> Self {
+        let mut ahead: Vec<_> = aborted.into_iter().collect();
+        ahead.sort_unstable_by_key(|&(_, first_offset)| Reverse(first_offset));
+        Self {
+            ahead,
+            aborting: BTreeSet::new(),
+        }
+    }
+
+    /// Whether this batch's records are delivered. Call it for every batch, in order.
+    pub fn delivers(&mut self, kind: BatchKind, producer_id: i64, last_offset: i64) -> bool {
+        if producer_id < 0 {
+            return !kind.is_control();
+        }
+        while let Some((aborter, _)) = self.ahead.pop_if(|&mut (_, first)| first <= last_offset) {
+            self.aborting.insert(aborter);
+        }
+        match kind {
+            BatchKind::Plain => true,
+            BatchKind::Transactional => !self.aborting.contains(&producer_id),
+            BatchKind::Abort => {
+                self.aborting.remove(&producer_id);
+                false
+            }
+            BatchKind::Commit | BatchKind::OtherControl => false,
+        }
+    }
+}
