@@ -1,0 +1,10 @@
+// Real Apache Kafka for the live tests. Needs a JDK (17 or newer) and Maven on PATH.
+export { startCluster } from './cluster.mjs';
+export { consume, startConsumer } from './consumer.mjs';
+export { kafkaJars } from './jars.mjs';
+export { runJava, runTool, startJava } from './java.mjs';
+export { jsonLines, parseJson } from './json.mjs';
+export { freePorts } from './ports.mjs';
+export { run, scratchDirectory } from './processes.mjs';
+export { connect, onFrames } from './socket.mjs';
+export { waitFor } from './wait.mjs';
