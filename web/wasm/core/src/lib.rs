@@ -3,6 +3,7 @@
 mod batches;
 mod inspect;
 mod isolation;
+mod limits;
 mod messages;
 mod stream;
 mod transaction;

@@ -1,0 +1,3 @@
+use crate::Declarations;
+
+pub fn add_roots(_types: &mut Declarations) {}

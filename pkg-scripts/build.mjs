@@ -1,0 +1,38 @@
+// Usage: node pkg-scripts/build.mjs [--quick] [core] [log] [capture] [sim] [package] [page]
+import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { fail, root, runTool } from './process.mjs';
+import { installNpmDependencies } from './setup.mjs';
+import { buildWasm, MODULES, WASM_OUTPUT } from './wasm.mjs';
+
+const STEPS = [...MODULES, 'package', 'page'];
+const dist = join(root, 'dist');
+
+function buildPackage() {
+  for (const entry of existsSync(dist) ? readdirSync(dist) : []) {
+    if (entry !== 'playground') rmSync(join(dist, entry), { recursive: true });
+  }
+  cpSync(WASM_OUTPUT, join(dist, 'wasm'), {
+    recursive: true,
+    filter: (file) => !file.endsWith('.stamp') && !file.endsWith('.wasm.d.ts'),
+  });
+  runTool('typescript/bin/tsc', ['--project', 'web/package']);
+  chmodSync(join(dist, 'cli/main.js'), 0o755);
+}
+
+const { values, positionals } = parseArgs({
+  options: { quick: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const unknown = positionals.find((step) => !STEPS.includes(step));
+if (unknown) fail(`no build step is called "${unknown}"; the steps are ${STEPS.join(', ')}`);
+const steps = positionals.length > 0 ? positionals : STEPS;
+
+installNpmDependencies();
+const modules = MODULES.filter(
+  (name) => steps.includes(name) || !existsSync(join(WASM_OUTPUT, `${name}.stamp`)),
+);
+if (modules.length > 0) buildWasm(modules, values.quick ?? false);
+if (steps.includes('package')) buildPackage();
+if (steps.includes('page')) runTool('vite/bin/vite.js', ['build', '--logLevel', 'warn']);

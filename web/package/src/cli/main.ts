@@ -1,0 +1,72 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import '../node/disk.js';
+import { CodecError } from '../runtime/errors.js';
+import { type Command, definitionList, helpText, parseCommandLine, UsageError } from './support/command.js';
+import { clearProgress, flush, notice, printLine } from './support/output.js';
+
+/** Each is a module in `commands`, loaded only when called. */
+const COMMANDS: Record<string, string> = {
+  decode: 'Explain a frame, batch or fragment, however it was pasted',
+  encode: 'Turn the JSON that decode prints back into bytes',
+  log: 'Find why a consumer is stuck, from a partition directory',
+  'dump-log': 'Print log files as kafka-dump-log.sh does',
+  capture: 'Read Kafka traffic from a pcap or pcapng file',
+  sim: 'Run a lesson or scenario in the transaction simulator',
+  transactions: 'List, diagnose and abort transactions on a live cluster',
+  playground: 'Serve the playground on this machine',
+};
+
+const OVERVIEW = `Usage: kafka-xray COMMAND [FLAGS]
+
+Commands:
+${definitionList(Object.entries(COMMANDS))}
+
+Run kafka-xray COMMAND --help for a command's flags.
+Exit codes: 0 success, 1 damaged input or a failed operation, 2 wrong usage.`;
+
+function print(text: string): number {
+  printLine(text);
+  return 0;
+}
+
+async function dispatch(name: string | undefined, args: string[]): Promise<number> {
+  if (name === undefined) {
+    notice(OVERVIEW);
+    return 2;
+  }
+  if (name === 'help' && args.length > 0) return dispatch(args[0], ['--help']);
+  if (['help', '--help', '-h'].includes(name)) return print(OVERVIEW);
+  if (['--version', '-V'].includes(name)) {
+    return print(JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version);
+  }
+  if (!Object.hasOwn(COMMANDS, name)) throw new UsageError(`unknown command "${name}"`);
+  const { command }: { command: Command } = await import(`./commands/${name}.js`);
+  const { flags, positionals, help } = parseCommandLine(command.flags, args);
+  return help ? print(helpText(command)) : command.run(flags, positionals);
+}
+
+function report(error: unknown, name: string): number {
+  const message = error instanceof Error ? error.message : String(error);
+  if (error instanceof UsageError) {
+    const topic = Object.hasOwn(COMMANDS, name) ? `${name} ` : '';
+    notice(`kafka-xray: ${message}\nRun kafka-xray ${topic}--help for usage.`);
+    return 2;
+  }
+  notice(`kafka-xray: ${error instanceof CodecError ? `${error.code}: ` : ''}${message}`);
+  return 1;
+}
+
+// A reader such as `head` may leave early, which is no failure.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE' && stream === process.stdout)
+      notice(`kafka-xray: cannot write: ${error.message}`);
+    process.exit(error.code === 'EPIPE' ? (process.exitCode ?? 0) : 1);
+  });
+}
+
+const [name, ...args] = process.argv.slice(2);
+process.exitCode = await dispatch(name, args).catch((error: unknown) => report(error, name));
+clearProgress();
+await flush();

@@ -1,0 +1,46 @@
+import { createReadStream } from 'node:fs';
+import { CodecError } from '../../runtime/errors.js';
+import { UsageError } from './command.js';
+
+const MAX_WHOLE_INPUT_BYTES = 2 ** 30;
+
+const REASONS: Record<string, string> = {
+  EACCES: 'permission denied',
+  EISDIR: 'it is a directory',
+  ENOENT: 'no such file or directory',
+  ENOTDIR: 'part of the path is not a directory',
+};
+
+/** The one optional FILE argument. `-` stands for standard input. */
+export function fileArgument(positionals: string[]): string {
+  if (positionals.length > 1) throw new UsageError(`expected one file, found ${positionals.length}`);
+  return positionals[0] ?? '-';
+}
+
+/** Reads a file, or standard input for `-`, piece by piece. */
+export async function* streamFile(path: string): AsyncGenerator<Uint8Array> {
+  try {
+    yield* path === '-' ? process.stdin : createReadStream(path, { highWaterMark: 1 << 20 });
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+/** Reads all of a file, or of standard input for `-`. */
+export async function readWholeFile(path: string): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of streamFile(path)) {
+    size += chunk.length;
+    if (size > MAX_WHOLE_INPUT_BYTES)
+      throw new CodecError('LIMIT_EXCEEDED', 'the input is larger than 1 GiB');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Words a file system error for people. */
+export function unreadable(path: string, error: unknown): Error {
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  return new Error(`cannot read ${path === '-' ? 'standard input' : path}: ${REASONS[code] ?? message}`);
+}

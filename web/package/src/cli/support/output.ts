@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import { toJson } from '../../runtime/json.js';
+import { escapeText } from './terminal.js';
+
+const FLUSH_CHARS = 1 << 16;
+const PROGRESS_INTERVAL_MS = 250;
+
+let pending = '';
+let progressShown = false;
+let nextProgressAt = performance.now() + 1000;
+
+/**
+ * Queues a line for standard output. The caller escapes users' text. A loop that prints without
+ * bound must `await flush()` whenever this returns false, or a slow pipe fills the memory.
+ */
+export function printLine(line: string): boolean {
+  pending += `${line}\n`;
+  return pending.length < FLUSH_CHARS;
+}
+
+/** Queues a value as a line of JSON. Returns what `printLine` does. */
+export function printJson(value: unknown): boolean {
+  return printLine(toJson(value));
+}
+
+/** Writes what is queued, then `bytes` if given, and waits until the reader has room. */
+export async function flush(bytes?: Uint8Array): Promise<void> {
+  const hasRoom = writePending();
+  if (!(bytes ? process.stdout.write(bytes) : hasRoom)) await once(process.stdout, 'drain');
+}
+
+/** Prints a remark to standard error, after the results so far. Escapes it, line by line. */
+export function notice(message: string): void {
+  writePending();
+  clearProgress();
+  process.stderr.write(`${message.split('\n').map(escapeText).join('\n')}\n`);
+}
+
+/** Shows progress on standard error once a run has taken a second: in place on a terminal, else seldom. */
+export function progress(label: string, doneBytes: number, totalBytes?: number): void {
+  const now = performance.now();
+  if (now < nextProgressAt) return;
+  const megabytes = `${Math.floor(doneBytes / 1e6)} MB`;
+  const text = `${escapeText(label)}: ${totalBytes ? `${Math.floor((100 * doneBytes) / totalBytes)}%, ` : ''}${megabytes}`;
+  progressShown = process.stderr.isTTY;
+  nextProgressAt = now + PROGRESS_INTERVAL_MS * (progressShown ? 1 : 20);
+  process.stderr.write(progressShown ? `\r${text}\x1b[K` : `${text}\n`);
+}
+
+export function clearProgress(): void {
+  if (progressShown) process.stderr.write('\r\x1b[K');
+  progressShown = false;
+}
+
+function writePending(): boolean {
+  if (pending === '') return true;
+  if (process.stdout.isTTY) clearProgress();
+  const text = pending;
+  pending = '';
+  return process.stdout.write(text);
+}

@@ -1,0 +1,11 @@
+export * from './batches/index.js';
+export * from './inspect/index.js';
+export * from './isolation.js';
+export { init } from './runtime/core.js';
+export { CodecError, type CodecErrorCode } from './runtime/errors.js';
+export type { BinaryInput, StreamInput } from './runtime/input.js';
+export { toJson } from './runtime/json.js';
+export type { Limits } from './runtime/limits.js';
+export type { WasmSource } from './runtime/loader.js';
+export * from './stream.js';
+export * from './transaction.js';
