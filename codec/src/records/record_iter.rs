@@ -1,0 +1,213 @@
+//! Opens a batch and walks its records.
+
+use super::fields::Field;
+use super::layout::RECORD_COUNT;
+use super::record::Bases;
+use super::{Batch, Compression, Control, Record, TimestampType, legacy, malformed};
+use crate::{Error, ErrorKind, Result, wire::Reader};
+use alloc::{format, vec::Vec};
+use core::iter::FusedIterator;
+
+/// The records of one batch. Ends after the first error.
+#[derive(Clone, Debug)]
+pub struct Records<'a> {
+    reader: Reader<'a>,
+    buffer: &'a [u8],
+    bases: Bases,
+    index: usize,
+    count: usize,
+    magic: i8,
+    is_decompressed: bool,
+    batch_position: usize,
+}
+
+impl<'a> Records<'a> {
+    /// Like [`Batch::records`], but decompresses after what `out` already holds.
+    #[doc(hidden)]
+    #[inline]
+    pub fn open(batch: &Batch<'a>, out: &'a mut Vec<u8>, max_bytes: usize) -> Result<Self> {
+        let compression = batch.compression()?;
+        let payload = batch.payload()?;
+        let payload_position = (batch.position()).wrapping_add(batch.size() - payload.len());
+        // Kafka never opens the payload of an emptied batch, so it need not be a valid stream.
+        let is_emptied = payload.is_empty() && batch.record_count() == Some(0);
+        let is_decompressed = compression != Compression::None && !is_emptied;
+        let reader = if is_decompressed {
+            let start = out.len();
+            compression
+                .decompress(payload, batch.magic(), out, max_bytes)
+                .map_err(|error| error.at(payload_position).in_field("records"))?;
+            Reader::new(out.get(start..).unwrap_or_default())
+        } else if payload.len() > max_bytes {
+            return Err(too_large(batch, max_bytes));
+        } else {
+            Reader::starting_at(payload, payload_position)
+        };
+        let is_append_time = batch.timestamp_type() == TimestampType::LogAppendTime;
+        let mut records = Self {
+            reader,
+            buffer: reader.rest(),
+            bases: Bases {
+                offset: batch.base_offset(),
+                timestamp: batch.base_timestamp(),
+                append_time: is_append_time.then(|| batch.max_timestamp()),
+            },
+            index: 0,
+            count: 1,
+            magic: batch.magic(),
+            is_decompressed,
+            batch_position: batch.position(),
+        };
+        if !batch.is_legacy() {
+            records.count = checked_count(batch, records.buffer.len())?;
+        } else if is_decompressed {
+            (records.count, records.bases.offset) = legacy::survey(batch, records.buffer)
+                .map_err(|error| records.placed(error).in_field("records"))?;
+        } else {
+            records.bases.offset = 0;
+        }
+        Ok(records)
+    }
+
+    /// Whether records and their positions refer to decompressed bytes instead of the input.
+    #[inline]
+    pub fn is_decompressed(&self) -> bool {
+        self.is_decompressed
+    }
+
+    /// The bytes of all the records, after any decompression.
+    #[inline]
+    pub fn buffer(&self) -> &'a [u8] {
+        self.buffer
+    }
+
+    /// Where the next record starts, counted as [`Record::range`] is.
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.reader.position()
+    }
+
+    /// Like `next`, reporting each field that could be read.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn next_with_fields(
+        &mut self,
+        mut observe: impl FnMut(Field<'a>),
+    ) -> Option<Result<Record<'a>>> {
+        if self.reader.rest().is_empty() || self.index == self.count {
+            let is_consistent = self.reader.rest().is_empty() && self.index == self.count;
+            return (!is_consistent).then(|| Err(self.miscounted()));
+        }
+        let record = if self.magic == 2 {
+            Record::read(&mut self.reader, &self.bases, &mut observe)
+        } else {
+            self.next_legacy(&mut observe)
+        };
+        self.index += 1;
+        Some(record.map_err(|error| {
+            let error = self.in_last_record(error);
+            self.stop();
+            error
+        }))
+    }
+
+    #[inline(never)]
+    fn next_legacy(&mut self, observe: &mut dyn FnMut(Field<'a>)) -> Result<Record<'a>> {
+        let message = Batch::parse_at(self.reader.rest(), self.reader.position())?;
+        self.reader.take(message.size(), "a message")?;
+        let record = legacy::read(&message, &self.bases, observe)?;
+        if self.is_decompressed {
+            legacy::check_inner(&message, self.magic)?;
+        }
+        Ok(record)
+    }
+
+    /// [`Record::control`] for the record just read, with an error that points into the input.
+    #[doc(hidden)]
+    pub fn control_of(&self, record: &Record<'_>) -> Result<Control> {
+        record.control().map_err(|error| self.in_last_record(error))
+    }
+
+    #[cold]
+    fn miscounted(&mut self) -> Error {
+        let (count, left) = (self.count, self.reader.rest().len());
+        let message = match left {
+            0 => format!(
+                "the record count is {count}, but they end after {}",
+                self.index
+            ),
+            _ => format!("the record count is {count}, but that leaves {left} of the bytes unread"),
+        };
+        let error = self.placed(malformed(message, self.reader.position()));
+        self.stop();
+        error.in_field("records")
+    }
+
+    #[inline]
+    fn stop(&mut self) {
+        self.reader = Reader::starting_at(&[], self.reader.position());
+        self.count = self.index;
+    }
+
+    #[cold]
+    fn in_last_record(&self, error: Error) -> Error {
+        let index = self.index.saturating_sub(1);
+        self.placed(error).in_element(index).in_field("records")
+    }
+
+    /// A position among decompressed bytes means nothing in the input, so it moves to the message.
+    #[cold]
+    fn placed(&self, error: Error) -> Error {
+        let Some(inner) = error.offset().filter(|_| self.is_decompressed) else {
+            return error;
+        };
+        let kind = match error.kind() {
+            ErrorKind::Truncated => ErrorKind::Malformed,
+            kind => kind,
+        };
+        let message = format!("{} (byte {inner} once decompressed)", error.message());
+        let placed = Error::new(kind, message).at(self.batch_position);
+        match error.path() {
+            Some(path) => placed.in_field(path),
+            None => placed,
+        }
+    }
+}
+
+impl<'a> Iterator for Records<'a> {
+    type Item = Result<Record<'a>>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_with_fields(|_| {})
+    }
+
+    /// The declared count is not trusted, so it only bounds from above.
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (0, Some(self.count - self.index + 1))
+    }
+}
+
+impl FusedIterator for Records<'_> {}
+
+#[inline]
+fn checked_count(batch: &Batch<'_>, bytes: usize) -> Result<usize> {
+    let count = batch.record_count().unwrap_or(0);
+    match usize::try_from(count) {
+        Ok(count) if count <= bytes => Ok(count),
+        _ => {
+            let message = format!("{bytes} bytes cannot hold {count} records");
+            let at = batch.position().wrapping_add(RECORD_COUNT);
+            Err(malformed(message, at).in_field("recordCount"))
+        }
+    }
+}
+
+#[cold]
+fn too_large(batch: &Batch<'_>, max_bytes: usize) -> Error {
+    let message =
+        format!("the records take more than {max_bytes} bytes, the limit (maxBatchBytes)");
+    let error = Error::new(ErrorKind::LimitExceeded, message);
+    error.at(batch.position()).in_field("records")
+}
