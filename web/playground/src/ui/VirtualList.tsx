@@ -46,10 +46,10 @@ export function VirtualList(props: VirtualListProps) {
   const { first, last } = rows;
 
   const revealRow = useEffectEvent(rows.reveal);
-  const canReveal = rows.height > 0 && reveal >= 0 && reveal < count;
+  const exists = reveal >= 0 && reveal < count;
   useLayoutEffect(() => {
-    if (canReveal) revealRow(reveal);
-  }, [reveal, canReveal]);
+    if (exists && rows.height > 0) revealRow(reveal);
+  }, [reveal, exists, rows.height]);
 
   const reportRange = useEffectEvent((from: number, to: number) => props.onRange?.(from, to));
   useEffect(() => {

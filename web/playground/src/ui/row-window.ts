@@ -26,7 +26,8 @@ export function useRowWindow(count: number, rowHeight: number) {
       if (!scroller.current) return;
       const offset = Math.max(0, Math.min(wanted, maxOffset));
       scroller.current.scrollTop = offset / scale;
-      latest.current = { offset, scrollTop: scroller.current.scrollTop };
+      const { scrollTop } = scroller.current;
+      latest.current = { offset: scale === 1 ? scrollTop : offset, scrollTop };
       setPosition(latest.current);
     },
     [maxOffset, scale],
@@ -55,6 +56,8 @@ export function useRowWindow(count: number, rowHeight: number) {
   /** Scrolls a neighbouring row just into view, and a distant one to the middle. */
   function reveal(index: number) {
     const top = index * rowHeight;
+    // The browser moves the scrollbar itself when rows go away, and says so only later.
+    onScroll();
     const { offset } = latest.current;
     const nearest = Math.max(top + rowHeight - height, Math.min(offset, top));
     if (nearest === offset) return;
