@@ -1,3 +1,0 @@
-import './disk.js';
-
-export * from '../sim/index.js';
