@@ -1,0 +1,119 @@
+//! Snappy, as one raw block (librdkafka) or in the framing of xerial's snappy-java (the Java client).
+
+use super::matcher::{self, Sink};
+use super::output::{Output, Window};
+use super::{Fault, Step, ensure, take, take_array, take_number};
+use crate::wire::{Reader, put_unsigned_varint};
+use alloc::vec::Vec;
+
+const XERIAL_MAGIC: &[u8] = b"\x82SNAPPY\0";
+const XERIAL_VERSIONS: [u8; 8] = [0, 0, 0, 1, 0, 0, 0, 1];
+const XERIAL_BLOCK: usize = 32 * 1024;
+/// The densest element turns 3 bytes into 64.
+const MAX_EXPANSION: usize = 22;
+
+pub(super) fn decompress(mut input: &[u8], output: &mut Output<'_>) -> Step {
+    if !input.starts_with(XERIAL_MAGIC) {
+        return decompress_block(input, output);
+    }
+    while !input.is_empty() {
+        // Streams may be joined end to end. Some brokers byte-swap the versions, so skip them.
+        if input.starts_with(XERIAL_MAGIC) {
+            take(&mut input, XERIAL_MAGIC.len() + XERIAL_VERSIONS.len())?;
+            continue;
+        }
+        let length = u32::from_be_bytes(take_array(&mut input)?);
+        decompress_block(take(&mut input, length as usize)?, output)?;
+    }
+    Ok(())
+}
+
+fn decompress_block(block: &[u8], output: &mut Output<'_>) -> Step {
+    let mut reader = Reader::new(block);
+    let length = reader.unsigned_varint().map_err(|_| Fault::CutShort)? as usize;
+    if length > output.allowance() {
+        return Err(Fault::TooLarge);
+    }
+    let is_possible = length / MAX_EXPANSION <= block.len();
+    ensure(is_possible, "a block declares more bytes than it can hold")?;
+    output.write(output.position(), length, |window| {
+        read_elements(reader.rest(), window)?;
+        ensure(window.room() == 0, "a block is shorter than it declares")
+    })
+}
+
+#[inline(always)]
+fn read_elements(mut input: &[u8], window: &mut Window<'_>) -> Step {
+    while let Some(&tag) = input.split_off_first() {
+        let upper = usize::from(tag >> 2);
+        let (distance, length) = match tag & 3 {
+            0 => {
+                let length = match upper {
+                    0..60 => upper + 1,
+                    _ => (take_number(&mut input, upper - 59)? as usize).saturating_add(1),
+                };
+                window.literals(input, length)?;
+                input = &input[length..];
+                continue;
+            }
+            1 => {
+                let [low] = take_array(&mut input)?;
+                (upper >> 3 << 8 | usize::from(low), 4 + (upper & 7))
+            }
+            2 => (
+                u16::from_le_bytes(take_array(&mut input)?).into(),
+                upper + 1,
+            ),
+            _ => (
+                u32::from_le_bytes(take_array(&mut input)?) as usize,
+                upper + 1,
+            ),
+        };
+        window.repeat(distance, length)?;
+    }
+    Ok(())
+}
+
+pub(super) fn compress(input: &[u8], out: &mut Vec<u8>) {
+    out.extend_from_slice(XERIAL_MAGIC);
+    out.extend_from_slice(&XERIAL_VERSIONS);
+    for block in input.chunks(XERIAL_BLOCK) {
+        let start = out.len();
+        out.extend_from_slice(&[0; 4]);
+        put_unsigned_varint(out, block.len() as u32);
+        Sink::append(out, block.len() + block.len() / 6 + 8, |sink| {
+            let tail = matcher::find(block, |sequence| {
+                put_literals(sink, sequence.source, sequence.literals);
+                put_repeat(sink, sequence.distance, sequence.length);
+            });
+            put_literals(sink, tail, tail.len());
+        });
+        let length = (out.len() - start - 4) as u32;
+        out[start..start + 4].copy_from_slice(&length.to_be_bytes());
+    }
+}
+
+#[inline(always)]
+fn put_literals(sink: &mut Sink<'_>, source: &[u8], length: usize) {
+    match length.checked_sub(1) {
+        None => return,
+        Some(stored @ 0..60) => sink.put([(stored as u8) << 2]),
+        Some(stored @ 60..256) => sink.put([60 << 2, stored as u8]),
+        Some(stored) => sink.put([61 << 2, stored as u8, (stored >> 8) as u8]),
+    }
+    sink.literals(source, length);
+}
+
+#[inline(always)]
+fn put_repeat(sink: &mut Sink<'_>, distance: usize, mut length: usize) {
+    let [low, high] = (distance as u16).to_le_bytes();
+    while length > 64 {
+        sink.put([63 << 2 | 2, low, high]);
+        length -= 64;
+    }
+    if (4..12).contains(&length) && high < 8 {
+        sink.put([high << 5 | (length as u8 - 4) << 2 | 1, low]);
+    } else {
+        sink.put([(length as u8 - 1) << 2 | 2, low, high]);
+    }
+}
