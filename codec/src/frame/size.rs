@@ -1,0 +1,82 @@
+use crate::{Error, ErrorKind, Limits, Result, wire::Reader};
+use alloc::format;
+
+const HTTP_STARTS: [&[u8; 4]; 11] = [
+    b"GET ", b"PUT ", b"POST", b"HEAD", b"HTTP", b"PRI ", b"DELE", b"OPTI", b"PATC", b"CONN",
+    b"TRAC",
+];
+
+/// Names the protocol that `bytes` start with, if it is one that people send to Kafka by mistake.
+pub fn foreign_protocol(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0x14..=0x17, 0x03, 0x00..=0x04, ..] => Some("TLS"),
+        [b'S', b'S', b'H', b'-', ..] => Some("SSH"),
+        _ => HTTP_STARTS
+            .contains(&bytes.first_chunk()?)
+            .then_some("HTTP"),
+    }
+}
+
+/// Reads the size at the start of `bytes`: how many bytes of frame follow those four.
+#[inline]
+pub fn declared_size(bytes: &[u8], limits: &Limits) -> Result<usize> {
+    let size = Reader::new(bytes)
+        .i32()
+        .map_err(|error| error.in_field("size"))?;
+    match usize::try_from(size) {
+        // Under a raised limit, the start of another protocol is also a possible size.
+        Ok(size)
+            if size <= limits.max_frame_bytes
+                && (size < bytes.len() || foreign_protocol(bytes).is_none()) =>
+        {
+            Ok(size)
+        }
+        _ => Err(bad_size(bytes, size, limits).at(0).in_field("size")),
+    }
+}
+
+#[cold]
+fn bad_size(bytes: &[u8], size: i32, limits: &Limits) -> Error {
+    let (kind, message) = match foreign_protocol(bytes) {
+        Some("TLS") => (
+            ErrorKind::NotKafka,
+            "this is TLS, and any Kafka inside it is encrypted".into(),
+        ),
+        Some(protocol) => (
+            ErrorKind::NotKafka,
+            format!("this is {protocol}, not Kafka"),
+        ),
+        None if size < 0 => (
+            ErrorKind::Malformed,
+            format!("expected a frame's size, found {size}"),
+        ),
+        None => {
+            let limit = limits.max_frame_bytes;
+            let message = format!(
+                "the frame declares {size} bytes, over the limit of {limit}; does the input start with the size?"
+            );
+            (ErrorKind::LimitExceeded, message)
+        }
+    };
+    Error::new(kind, message)
+}
+
+/// Explains input that is not exactly one frame. `inner` is what reading that frame ran into.
+#[cold]
+pub(super) fn mismatch(size: usize, available: usize, inner: Option<Error>) -> Error {
+    if size < available {
+        let extra = available - size;
+        let message = format!(
+            "the frame declares {size} bytes, but {extra} more follow it; split the input into frames first"
+        );
+        return inner.unwrap_or_else(|| Error::new(ErrorKind::Malformed, message).at(4 + size));
+    }
+    let message = format!("the frame declares {size} bytes, but is cut short after {available}");
+    let cut = Error::new(ErrorKind::Truncated, message);
+    match inner {
+        Some(inner) if inner.kind() == ErrorKind::Truncated => cut
+            .at(inner.offset().unwrap_or(4 + available))
+            .in_field(inner.path().unwrap_or("size")),
+        _ => cut.at(4 + available),
+    }
+}

@@ -1,0 +1,233 @@
+use super::{Form, Layout, MAX_STRING_BYTES};
+use crate::{
+    Error, ErrorKind, Result, TaggedField,
+    schema::{Field, Message, Struct},
+    wire::put_unsigned_varint,
+};
+use alloc::{borrow::Cow, format, string::String, vec::Vec};
+
+/// Supplies the value of one field. Cloning it keeps its place.
+pub trait Source: Clone {
+    /// Writes the value.
+    fn write(&mut self, encoder: &mut Encoder<'_>, field: &'static Field, form: Form)
+    -> Result<()>;
+
+    /// Passes over the value, and says whether it was the field's default.
+    fn skip(&mut self, field: &'static Field) -> Result<bool>;
+}
+
+/// Appends messages to a buffer.
+pub struct Encoder<'o> {
+    /// The buffer, for fixed-width values.
+    pub out: &'o mut Vec<u8>,
+    layout: Layout,
+}
+
+impl<'o> Encoder<'o> {
+    /// Starts one version of one message.
+    #[inline]
+    pub fn new(out: &'o mut Vec<u8>, message: &Message, version: i16) -> Result<Self> {
+        Ok(Self {
+            out,
+            layout: Layout::of(message, version)?,
+        })
+    }
+
+    /// Starts a struct. Give it every field in order, then finish it.
+    #[inline]
+    pub fn structure(&mut self) -> StructEncoder<'_> {
+        StructEncoder {
+            encoder: Encoder {
+                out: self.out,
+                layout: self.layout,
+            },
+            tagged: Vec::new(),
+        }
+    }
+
+    /// Writes a string.
+    #[inline]
+    pub fn string(&mut self, text: &[u8], form: Form) -> Result<()> {
+        if text.len() > MAX_STRING_BYTES {
+            return Err(too_long(text.len(), MAX_STRING_BYTES));
+        }
+        if form.compact {
+            put_unsigned_varint(self.out, text.len() as u32 + 1);
+        } else {
+            self.out
+                .extend_from_slice(&(text.len() as i16).to_be_bytes());
+        }
+        self.out.extend_from_slice(text);
+        Ok(())
+    }
+
+    /// Writes bytes or records.
+    #[inline]
+    pub fn bytes(&mut self, bytes: &[u8], form: Form) -> Result<()> {
+        self.length(bytes.len(), form)?;
+        self.out.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Writes how many bytes or elements follow.
+    #[inline]
+    pub fn length(&mut self, length: usize, form: Form) -> Result<()> {
+        let length = i32::try_from(length).map_err(|_| too_long(length, i32::MAX as usize))?;
+        if form.compact {
+            put_unsigned_varint(self.out, length as u32 + 1);
+        } else {
+            self.out.extend_from_slice(&length.to_be_bytes());
+        }
+        Ok(())
+    }
+
+    /// Says that a struct follows, if it could have been null.
+    #[inline]
+    pub fn struct_is_present(&mut self, form: Form) {
+        if form.nullable {
+            self.out.push(1);
+        }
+    }
+
+    /// Writes null.
+    pub fn null(&mut self, field: &Field, form: Form) -> Result<()> {
+        use crate::schema::Type;
+        if !form.nullable {
+            return Err(self.null_refused(field));
+        }
+        let null: &[u8] = match (field.is_array, field.ty) {
+            (false, Type::Struct(_)) if form.tagged => &[0],
+            (false, Type::Struct(_)) => &[0xff],
+            _ if form.compact => &[0],
+            (false, Type::String) => &[0xff; 2],
+            _ => &[0xff; 4],
+        };
+        self.out.extend_from_slice(null);
+        Ok(())
+    }
+
+    #[cold]
+    fn null_refused(&self, field: &Field) -> Error {
+        if field.nullable.is_empty() {
+            return Error::new(ErrorKind::InvalidValue, "this field cannot be null");
+        }
+        self.cannot_carry(format!("null, which needs versions {}", field.nullable))
+    }
+
+    #[cold]
+    fn cannot_carry(&self, what: String) -> Error {
+        let message = format!("version {} cannot carry {what}", self.layout.version);
+        Error::new(ErrorKind::UnsupportedVersion, message)
+    }
+}
+
+/// Writes one struct, holding its tagged fields back for the end.
+pub struct StructEncoder<'o> {
+    encoder: Encoder<'o>,
+    tagged: Vec<(u32, Cow<'o, [u8]>)>,
+}
+
+impl<'o> StructEncoder<'o> {
+    /// Writes, holds back, drops or refuses a field's value, as the version requires.
+    #[inline(always)]
+    pub fn field(&mut self, field: &'static Field, source: &mut impl Source) -> Result<()> {
+        match (self.encoder.layout.form(field), field.tag) {
+            (Some(form), None) => source.write(&mut self.encoder, field, form),
+            (Some(form), Some(tag)) => self.hold_back(tag, field, form, source),
+            (None, _) => self.leave_out(field, source),
+        }
+        .map_err(|error| error.in_field(field.name))
+    }
+
+    #[inline]
+    fn leave_out(&self, field: &'static Field, source: &mut impl Source) -> Result<()> {
+        if source.skip(field)? || field.ignorable {
+            Ok(())
+        } else {
+            Err(self.field_refused(field))
+        }
+    }
+
+    #[cold]
+    fn field_refused(&self, field: &Field) -> Error {
+        let versions = field.versions;
+        self.encoder.cannot_carry(format!(
+            "this field; leave it at its default, or use versions {versions}"
+        ))
+    }
+
+    #[inline]
+    fn hold_back(
+        &mut self,
+        tag: u8,
+        field: &'static Field,
+        form: Form,
+        source: &mut impl Source,
+    ) -> Result<()> {
+        let mut value = source.clone();
+        if !source.skip(field)? {
+            let mut data = Vec::new();
+            value.write(
+                &mut Encoder {
+                    out: &mut data,
+                    layout: self.encoder.layout,
+                },
+                field,
+                form,
+            )?;
+            self.tagged.push((tag.into(), data.into()));
+        }
+        Ok(())
+    }
+
+    /// Writes the tagged section: known and unknown fields together, in the order of their tags.
+    #[inline]
+    pub fn finish(self, schema: &Struct, unknown: &'o [TaggedField]) -> Result<()> {
+        if !self.tagged.is_empty() || !unknown.is_empty() {
+            return self
+                .write_tagged(schema, unknown)
+                .map_err(|error| error.in_field("unknownTaggedFields"));
+        }
+        if self.encoder.layout.flexible {
+            self.encoder.out.push(0);
+        }
+        Ok(())
+    }
+
+    fn write_tagged(mut self, schema: &Struct, unknown: &'o [TaggedField]) -> Result<()> {
+        if !self.encoder.layout.flexible {
+            return Err(self.encoder.cannot_carry("tagged fields".into()));
+        }
+        for (index, TaggedField { tag, data }) in unknown.iter().enumerate() {
+            if let Some(field) = schema
+                .fields
+                .iter()
+                .find(|field| field.tag.map(u32::from) == Some(*tag))
+            {
+                let message = format!("tag {tag} is the field {}; set that instead", field.name);
+                return Err(Error::new(ErrorKind::InvalidValue, message).in_element(index));
+            }
+            self.tagged.push((*tag, Cow::Borrowed(data)));
+        }
+        // Stable, so that a tag that was read twice is written twice in the same order.
+        self.tagged.sort_by_key(|(tag, _)| *tag);
+        let out = self.encoder.out;
+        put_unsigned_varint(out, self.tagged.len() as u32);
+        for (tag, data) in &self.tagged {
+            let size =
+                i32::try_from(data.len()).map_err(|_| too_long(data.len(), i32::MAX as usize))?;
+            put_unsigned_varint(out, *tag);
+            put_unsigned_varint(out, size as u32);
+            out.extend_from_slice(data);
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn too_long(length: usize, most: usize) -> Error {
+    Error::new(
+        ErrorKind::InvalidValue,
+        format!("the length is {length}, but at most {most} fits"),
+    )
+}
