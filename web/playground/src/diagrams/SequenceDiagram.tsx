@@ -20,6 +20,8 @@ interface RowBase {
   tone?: Tone;
   /** Actors that are frozen or crashed at this point. */
   down?: readonly string[];
+  /** It lies after the moment on show, so it is drawn without colour. */
+  ahead?: boolean;
 }
 
 interface Message extends RowBase {
@@ -99,7 +101,12 @@ function Row({ actors, row }: { actors: readonly SequenceActor[]; row: SequenceR
   const remark = isMessage ? row.fate && FATES[row.fate].word : row.inferred && 'inferred';
 
   return (
-    <div className={classes('sequence-row', row.tone && `sequence-toned tone-${row.tone}`)}>
+    <div
+      className={classes(
+        'sequence-row',
+        row.ahead ? 'sequence-ahead' : row.tone && `sequence-toned tone-${row.tone}`,
+      )}
+    >
       <span className="sequence-time">{row.time}</span>
       <div className="sequence-track">
         <svg aria-hidden="true">

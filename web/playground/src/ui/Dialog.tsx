@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react';
+import { classes } from '../lib/classes';
 import { IconButton } from './Button';
 import { Panel } from './Panel';
 
@@ -6,12 +7,13 @@ interface Props {
   title: string;
   meta?: ReactNode;
   actions?: ReactNode;
+  wide?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** A modal panel, open for as long as it is rendered. Escape closes it and gives focus back. */
-export function Dialog({ title, meta, actions, onClose, children }: Props) {
+export function Dialog({ title, meta, actions, wide, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
   const allActions = (
@@ -21,7 +23,13 @@ export function Dialog({ title, meta, actions, onClose, children }: Props) {
     </>
   );
   return (
-    <dialog ref={dialog} className="dialog" aria-label={title} closedby="any" onClose={onClose}>
+    <dialog
+      ref={dialog}
+      className={classes('dialog', wide && 'dialog-wide')}
+      aria-label={title}
+      closedby="any"
+      onClose={onClose}
+    >
       <Panel title={title} meta={meta} actions={allActions}>
         {children}
       </Panel>
