@@ -167,6 +167,12 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Attribute bits 7 to 15, to which Kafka gives no meaning yet.
+    #[inline]
+    pub fn unused_attributes(&self) -> i16 {
+        self.attributes() & layout::UNUSED_BITS
+    }
+
     /// How the records are compressed. Fails if the format has no such codec.
     #[inline]
     pub fn compression(&self) -> Result<Compression> {
@@ -342,7 +348,7 @@ impl<'a> Batch<'a> {
             base_timestamp: Some(self.base_timestamp()),
             max_timestamp: Some(self.max_timestamp()),
             last_offset_delta: Some(self.last_offset_delta()),
-            unused_attributes: self.attributes() & layout::UNUSED_BITS,
+            unused_attributes: self.unused_attributes(),
         })
     }
 

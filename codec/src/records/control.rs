@@ -72,20 +72,20 @@ pub struct Control {
     pub coordinator_epoch: Option<i32>,
 }
 
-impl Control {
-    /// The key of a control record.
-    #[doc(hidden)]
-    pub fn key(kind: ControlType, version: i16) -> [u8; 4] {
-        let ([a, b], [c, d]) = (version.to_be_bytes(), kind.0.to_be_bytes());
-        [a, b, c, d]
-    }
+/// The key of a control record. Whatever `original` has after the known fields is kept.
+pub fn control_key(kind: ControlType, version: i16, original: Option<&[u8]>) -> Vec<u8> {
+    let newer_fields = original.and_then(|key| key.get(4..)).unwrap_or_default();
+    [&version.to_be_bytes(), &kind.0.to_be_bytes(), newer_fields].concat()
+}
 
-    /// The value of a marker.
-    #[doc(hidden)]
-    pub fn marker_value(coordinator_epoch: i32) -> [u8; 6] {
-        let [a, b, c, d] = coordinator_epoch.to_be_bytes();
-        [0, 0, a, b, c, d]
+/// The value of a marker: `original` or version 0, with the coordinator's epoch if one is given.
+pub fn marker_value(coordinator_epoch: Option<i32>, original: Option<&[u8]>) -> Vec<u8> {
+    let mut value = original.unwrap_or_default().to_vec();
+    value.resize(value.len().max(6), 0);
+    if let Some(epoch) = coordinator_epoch {
+        value[2..6].copy_from_slice(&epoch.to_be_bytes());
     }
+    value
 }
 
 impl Record<'_> {
@@ -184,8 +184,8 @@ impl Marker {
         });
         builder.push(NewRecord {
             timestamp: self.timestamp,
-            key: Some(&Control::key(self.kind, 0)),
-            value: Some(&Control::marker_value(self.coordinator_epoch)),
+            key: Some(&control_key(self.kind, 0, None)),
+            value: Some(&marker_value(Some(self.coordinator_epoch), None)),
             ..NewRecord::default()
         })?;
         builder.finish()

@@ -44,6 +44,8 @@ pub use batches::{Batches, End, peek_size};
 pub use builder::{BatchBuilder, BatchOptions, NewRecord};
 pub use control::{Control, ControlType, Marker};
 #[doc(hidden)]
+pub use control::{control_key, marker_value};
+#[doc(hidden)]
 pub use fields::{Field, FieldValue};
 pub use layout::{HEADER_SIZE, SIZE_PREFIX};
 pub use record::{Header, Headers, Record};

@@ -1,0 +1,152 @@
+import { core } from '../runtime/core.js';
+import { CodecError, invalidValue, rethrow } from '../runtime/errors.js';
+import { checkInteger, checkKeys } from '../runtime/options.js';
+import { Draft } from './draft.js';
+import { addRecords } from './encode-records.js';
+import {
+  COMPRESSIONS,
+  CONTROL,
+  DELETE_HORIZON,
+  HAS_BASE_TIMESTAMP,
+  HAS_LAST_OFFSET,
+  HAS_MAX_TIMESTAMP,
+  TIMESTAMP_TYPES,
+  TRANSACTIONAL,
+} from './layout.js';
+import type { BatchInput } from './types.js';
+import { flag, int32, int64, oneOf } from './values.js';
+import { KEPT_BYTES, memory, releaseWorkspace, staging } from './workspace.js';
+
+const KEYS = [
+  'records',
+  'compression',
+  'baseOffset',
+  'lastOffset',
+  'partitionLeaderEpoch',
+  'producerId',
+  'producerEpoch',
+  'baseSequence',
+  'isTransactional',
+  'isControl',
+  'timestampType',
+  'hasDeleteHorizon',
+  'baseTimestamp',
+  'maxTimestamp',
+  'unusedAttributes',
+  'magic',
+  'position',
+  'size',
+  'crc',
+];
+const HEADER_WORDS = 16;
+
+// Absent while in use, in case one of the caller's getters encodes a batch too.
+let spare: Draft | undefined;
+
+/** Encodes one record batch, in magic 2. A decoded batch encodes again with nothing lost. */
+export function encodeBatch(batch: BatchInput): Uint8Array<ArrayBuffer> {
+  checkKeys(batch, KEYS, 'the batch');
+  const { records } = batch;
+  if (!Array.isArray(records)) throw invalidValue('records', 'an array', records);
+  const draft = spare ?? new Draft();
+  spare = undefined;
+  draft.tableWords = 0;
+  draft.dataLength = 0;
+
+  const isControl = addHeader(draft, batch, records[0]);
+  addRecords(draft, records, isControl, batch.timestampType === 'LogAppendTime');
+  const bytes = build(draft);
+  if (draft.tableWords * 4 + draft.dataLength <= KEPT_BYTES) spare = draft;
+  else releaseWorkspace();
+  return bytes;
+}
+
+/** Gives whether this is a control batch. */
+function addHeader(
+  draft: Draft,
+  batch: BatchInput,
+  first: BatchInput['records'][number] | undefined,
+): boolean {
+  if ((batch.magic ?? 2) !== 2) throw unwritableMagic(batch.magic);
+  const baseOffset =
+    batch.baseOffset === undefined
+      ? int64(first?.offset ?? 0n, 'records[0].offset')
+      : int64(batch.baseOffset, 'baseOffset');
+  const firstType = first?.control?.type;
+  const isControl = flag(batch.isControl ?? first?.control !== undefined, 'isControl');
+  const isTransactional = flag(
+    batch.isTransactional ?? (firstType === 'commit' || firstType === 'abort'),
+    'isTransactional',
+  );
+  const hasDeleteHorizon = flag(batch.hasDeleteHorizon ?? false, 'hasDeleteHorizon');
+  const { baseTimestamp, maxTimestamp, lastOffset } = batch;
+  if (hasDeleteHorizon && baseTimestamp === undefined) {
+    throw invalidValue('baseTimestamp', 'the delete horizon, since hasDeleteHorizon is set', baseTimestamp);
+  }
+
+  draft.addRow(HEADER_WORDS);
+  const { words, longs } = draft.table;
+  longs[0] = baseOffset;
+  if (baseTimestamp !== undefined) longs[1] = int64(baseTimestamp, 'baseTimestamp');
+  if (maxTimestamp !== undefined) longs[2] = int64(maxTimestamp, 'maxTimestamp');
+  longs[3] = int64(batch.producerId ?? -1n, 'producerId');
+  words[8] =
+    (isTransactional ? TRANSACTIONAL : 0) |
+    (isControl ? CONTROL : 0) |
+    (hasDeleteHorizon ? DELETE_HORIZON : 0) |
+    (baseTimestamp === undefined ? 0 : HAS_BASE_TIMESTAMP) |
+    (maxTimestamp === undefined ? 0 : HAS_MAX_TIMESTAMP) |
+    (lastOffset === undefined ? 0 : HAS_LAST_OFFSET);
+  words[9] = oneOf(batch.compression ?? 'none', COMPRESSIONS, 'compression');
+  words[10] = Number(
+    TIMESTAMP_TYPES[oneOf(batch.timestampType ?? 'CreateTime', TIMESTAMP_TYPES, 'timestampType')] ===
+      'LogAppendTime',
+  );
+  words[11] = int32(batch.partitionLeaderEpoch ?? -1, 'partitionLeaderEpoch');
+  words[12] = checkInteger(batch.producerEpoch ?? -1, -0x8000, 0x7fff, 'producerEpoch');
+  words[13] = int32(batch.baseSequence ?? -1, 'baseSequence');
+  if (lastOffset !== undefined) words[14] = lastOffsetDelta(baseOffset, int64(lastOffset, 'lastOffset'));
+  words[15] = unusedAttributes(batch.unusedAttributes ?? 0);
+  return isControl;
+}
+
+function lastOffsetDelta(baseOffset: bigint, lastOffset: bigint): number {
+  const delta = Number(BigInt.asIntN(64, lastOffset - baseOffset));
+  if (delta < -1 || delta > 0x7fff_ffff) {
+    throw invalidValue(
+      'lastOffset',
+      `an offset from ${baseOffset} to ${baseOffset + 0x7fff_ffffn}`,
+      lastOffset,
+    );
+  }
+  return delta;
+}
+
+function unusedAttributes(bits: number): number {
+  if (checkInteger(bits, 0, 0xffff, 'unusedAttributes') & 0x7f) {
+    throw invalidValue('unusedAttributes', 'only bits 7 to 15', bits);
+  }
+  return bits;
+}
+
+function unwritableMagic(magic: unknown): CodecError {
+  if (magic !== 0 && magic !== 1) return invalidValue('magic', '2', magic);
+  const message = `magic: only magic 2 can be written; pass { ...batch, magic: 2 } to convert this magic ${magic} batch`;
+  return new CodecError('UNSUPPORTED_VERSION', message, { path: 'magic' });
+}
+
+function build({ table, tableWords, data, dataLength }: Draft): Uint8Array<ArrayBuffer> {
+  const tableLength = tableWords * 4;
+  try {
+    const address = staging(tableLength + dataLength);
+    const { bytes } = memory();
+    bytes.set(table.range(0, tableLength), address);
+    bytes.set(data.range(0, dataLength), address + tableLength);
+    const at = core.exports.encode_batch(tableLength, dataLength) >>> 2;
+    const wasm = memory();
+    return new Uint8Array(wasm.range(wasm.words[at] >>> 0, wasm.words[at + 1]));
+  } catch (thrown) {
+    releaseWorkspace();
+    rethrow(thrown);
+  }
+}
