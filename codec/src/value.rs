@@ -8,9 +8,10 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 /// A message decoded by its schema, for code that treats all messages alike.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[allow(missing_docs, reason = "the variants are those of `Scalar`, owned")]
 pub enum Value {
+    #[default]
     Null,
     Bool(bool),
     Int(i32),
@@ -35,13 +36,16 @@ impl Value {
         version: i16,
         limits: &Limits,
     ) -> Result<Self> {
-        let mut builder = Builder {
-            open: Vec::new(),
-            fields: Vec::new(),
-            root: Self::Null,
-        };
+        let mut builder = Builder::default();
         visit::message(reader, schema, version, limits, &mut builder)?;
         Ok(builder.root)
+    }
+
+    /// The default of `field`.
+    pub fn default_of(field: &'static Field) -> Self {
+        let mut builder = Builder::default();
+        visit::default_value(field, &mut builder);
+        builder.root
     }
 
     /// A struct's field, by Kafka's name with the first letter lowered.
@@ -56,6 +60,7 @@ impl Value {
     }
 }
 
+#[derive(Default)]
 struct Builder {
     open: Vec<Value>,
     fields: Vec<&'static Field>,

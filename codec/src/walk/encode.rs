@@ -1,7 +1,8 @@
 use super::{Form, Layout, MAX_STRING_BYTES};
 use crate::{
     Error, ErrorKind, Result, TaggedField,
-    schema::{Field, Message, Struct},
+    schema::{Field, Message, Struct, Type},
+    visit::Scalar,
     wire::put_unsigned_varint,
 };
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
@@ -43,6 +44,25 @@ impl<'o> Encoder<'o> {
             },
             tagged: Vec::new(),
         }
+    }
+
+    /// Writes a value that is not null and is in the range of `ty`.
+    #[inline(always)]
+    pub fn scalar(&mut self, ty: Type, value: Scalar<'_>, form: Form) -> Result<()> {
+        match (value, ty) {
+            (Scalar::String(text), _) => return self.string(text, form),
+            (Scalar::Bytes(bytes), _) => return self.bytes(bytes, form),
+            (Scalar::Null, _) => return Err(never_null()),
+            (Scalar::Bool(flag), _) => self.out.push(flag.into()),
+            (Scalar::Int(number), Type::Int8) => self.out.push(number as u8),
+            (Scalar::Int(number), Type::Int32) => self.out.extend(number.to_be_bytes()),
+            (Scalar::Int(number), _) => self.out.extend((number as i16).to_be_bytes()),
+            (Scalar::Long(number), Type::Uint32) => self.out.extend((number as u32).to_be_bytes()),
+            (Scalar::Long(number), _) => self.out.extend(number.to_be_bytes()),
+            (Scalar::Float(number), _) => self.out.extend(number.to_be_bytes()),
+            (Scalar::Uuid(id), _) => self.out.extend(id.0),
+        }
+        Ok(())
     }
 
     /// Writes a string.
@@ -91,7 +111,6 @@ impl<'o> Encoder<'o> {
 
     /// Writes null.
     pub fn null(&mut self, field: &Field, form: Form) -> Result<()> {
-        use crate::schema::Type;
         if !form.nullable {
             return Err(self.null_refused(field));
         }
@@ -109,7 +128,7 @@ impl<'o> Encoder<'o> {
     #[cold]
     fn null_refused(&self, field: &Field) -> Error {
         if field.nullable.is_empty() {
-            return Error::new(ErrorKind::InvalidValue, "this field cannot be null");
+            return never_null();
         }
         self.cannot_carry(format!("null, which needs versions {}", field.nullable))
     }
@@ -230,4 +249,9 @@ fn too_long(length: usize, most: usize) -> Error {
         ErrorKind::InvalidValue,
         format!("the length is {length}, but at most {most} fits"),
     )
+}
+
+#[cold]
+fn never_null() -> Error {
+    Error::new(ErrorKind::InvalidValue, "this field cannot be null")
 }

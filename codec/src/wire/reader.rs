@@ -21,6 +21,9 @@ macro_rules! big_endian {
 }
 
 impl<'a> Reader<'a> {
+    /// A cursor with nothing to read.
+    pub const EMPTY: Self = Self { rest: &[], end: 0 };
+
     /// Starts at position 0.
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {

@@ -1,6 +1,11 @@
 export * from './batches/index.js';
+export type * from './generated/message-types.js';
 export * from './inspect/index.js';
 export * from './isolation.js';
+export { decodeMessage, decodeRequest, decodeResponse } from './messages/decode.js';
+export { encodeMessage, encodeRequest, encodeResponse } from './messages/encode.js';
+export * from './messages/tables.js';
+export type * from './messages/types.js';
 export { init } from './runtime/core.js';
 export { CodecError, type CodecErrorCode } from './runtime/errors.js';
 export type { BinaryInput, StreamInput } from './runtime/input.js';

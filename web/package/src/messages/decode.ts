@@ -1,0 +1,108 @@
+import { API_NAMES, MESSAGES } from '../generated/message-tapes.js';
+import { core } from '../runtime/core.js';
+import { CodecError, invalidValue, rethrow } from '../runtime/errors.js';
+import { type BinaryInput, toBytes } from '../runtime/input.js';
+import { type Limits, resolveLimits } from '../runtime/limits.js';
+import { checkKeys } from '../runtime/options.js';
+import { Unit } from '../wasm/core.js';
+import { apiKeyOf, messageIdOf } from './names.js';
+import { scratch } from './scratch.js';
+import { TapeReader } from './tape-reader.js';
+import type { ApiName, DecodedMessage, DecodedRequest, DecodedResponse, MessageName } from './types.js';
+import { checkVersion } from './version.js';
+
+const tape = new TapeReader();
+
+/** Decodes one request frame, with its 4-byte size. Bytes in the result are views into `frame`. */
+export function decodeRequest(frame: BinaryInput, options?: { limits?: Limits }): DecodedRequest {
+  if (options !== undefined) checkKeys(options, ['limits'], 'options');
+  decode(Unit.Request, 0, 0, toBytes(frame, 'frame'), options?.limits);
+  tape.int();
+  const apiKey = tape.int();
+  const request = {
+    api: API_NAMES[apiKey],
+    apiKey,
+    apiVersion: tape.int(),
+    correlationId: tape.int(),
+    clientId: tape.string(),
+    body: null,
+  };
+  return withBody(tape.end(request), 2 * apiKey) as DecodedRequest;
+}
+
+/**
+ * Decodes one response frame, with its 4-byte size. A response names neither API nor version, so
+ * pass those of its request, or that request itself. Where a broker refused an ApiVersions request
+ * in a version 0 body, the result's `apiVersion` is 0. Bytes in the result are views into `frame`.
+ */
+export function decodeResponse<Api extends ApiName>(
+  frame: BinaryInput,
+  request: { api: Api; apiVersion: number; limits?: Limits },
+): DecodedResponse<Api> {
+  const bytes = toBytes(frame, 'frame');
+  if (!request) throw invalidValue('request', 'the { api, apiVersion } that the response answers', request);
+  const { api, limits } = request;
+  const apiKey = apiKeyOf(api);
+  const apiVersion = decode(
+    Unit.Response,
+    apiKey,
+    checkVersion(request.apiVersion, 'apiVersion'),
+    bytes,
+    limits,
+  );
+  tape.int();
+  const response = { api, apiKey, apiVersion, correlationId: tape.int(), body: null };
+  return withBody(tape.end(response), 2 * apiKey + 1) as DecodedResponse<Api>;
+}
+
+/** Decodes a body or stored format on its own: without a size, header or version prefix. */
+export function decodeMessage<Name extends MessageName>(
+  bytes: BinaryInput,
+  options: { message: Name; version: number; limits?: Limits },
+): DecodedMessage<Name> {
+  checkKeys(options, ['message', 'version', 'limits'], 'options');
+  const { message, version, limits } = options;
+  const id = messageIdOf(message);
+  decode(Unit.Message, id, checkVersion(version, 'version'), toBytes(bytes, 'bytes'), limits);
+  return withBody({ message, version, body: null }, id) as DecodedMessage<Name>;
+}
+
+/** Opens the tape on `bytes`, and gives the version that they were read as. */
+function decode(
+  unit: Unit,
+  id: number,
+  version: number,
+  bytes: Uint8Array,
+  limits: Limits | undefined,
+): number {
+  const { maxFrameBytes, maxElements } = resolveLimits(limits);
+  let { length } = bytes;
+  if (length > maxFrameBytes + 4) {
+    if (unit === Unit.Message) {
+      throw new CodecError(
+        'LIMIT_EXCEEDED',
+        `the message has ${length} bytes, over the limit of ${maxFrameBytes}`,
+      );
+    }
+    // No frame is this long. Rust sees enough to say what is wrong.
+    length = maxFrameBytes + 5;
+  }
+  try {
+    scratch.claim(length);
+    scratch.bytes.set(length === bytes.length ? bytes : bytes.subarray(0, length), scratch.start);
+    const answer = core.exports.decode_message(unit, id, version, length, maxFrameBytes, maxElements) >>> 2;
+    scratch.refresh();
+    tape.open(answer + 1, bytes);
+    return scratch.words[answer];
+  } catch (thrown) {
+    scratch.trim();
+    rethrow(thrown);
+  }
+}
+
+function withBody(decoded: Record<string, unknown>, id: number): unknown {
+  decoded.body = tape.struct(MESSAGES[id][1]);
+  tape.close();
+  scratch.trim();
+  return decoded;
+}
