@@ -1,0 +1,49 @@
+use kafka_xray_codec::messages::find_coordinator_response::Coordinator;
+use kafka_xray_codec::messages::{FindCoordinatorRequest, FindCoordinatorResponse};
+use kafka_xray_codec::{ErrorCode, Str};
+
+use super::{PORT, host};
+use crate::broker::{Broker, Config, node::Call};
+
+const GROUP: i8 = 0;
+const TRANSACTION: i8 = 1;
+const FIRST_BATCHED_VERSION: i16 = 4;
+
+pub(in crate::broker) fn find_coordinator(
+    broker: &mut Broker,
+    call: &Call,
+    request: FindCoordinatorRequest,
+) -> FindCoordinatorResponse {
+    let find = |key| coordinator(&broker.node.config, request.key_type, key);
+    if call.version >= FIRST_BATCHED_VERSION {
+        return FindCoordinatorResponse {
+            coordinators: request.coordinator_keys.into_iter().map(find).collect(),
+            ..Default::default()
+        };
+    }
+    let found = find(request.key);
+    FindCoordinatorResponse {
+        error_code: found.error_code,
+        node_id: found.node_id,
+        host: found.host,
+        port: found.port,
+        ..Default::default()
+    }
+}
+
+fn coordinator(config: &Config, key_type: i8, key: Str) -> Coordinator {
+    let at = |node| (ErrorCode::NONE, node, host(node), PORT);
+    let (error_code, node_id, host, port) = match key_type {
+        GROUP => at(config.group_coordinator),
+        TRANSACTION => at(config.transaction_coordinator),
+        _ => (ErrorCode::INVALID_REQUEST, -1, Str::default(), -1),
+    };
+    Coordinator {
+        key,
+        node_id,
+        host,
+        port,
+        error_code,
+        ..Default::default()
+    }
+}

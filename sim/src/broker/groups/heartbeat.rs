@@ -1,0 +1,30 @@
+use kafka_xray_codec::ErrorCode;
+use kafka_xray_codec::messages::{HeartbeatRequest, HeartbeatResponse};
+
+use super::GroupState::PreparingRebalance;
+use crate::broker::Broker;
+use crate::broker::node::{Call, code_of, require};
+
+pub(in crate::broker) fn heartbeat(
+    broker: &mut Broker,
+    _: &Call,
+    request: HeartbeatRequest,
+) -> HeartbeatResponse {
+    let Broker { node, groups, .. } = broker;
+    let result = groups.joined(node, &request.group_id).and_then(|group| {
+        let member = group.current_member(
+            &request.member_id,
+            &request.group_instance_id,
+            request.generation_id,
+        )?;
+        member.renew_session(node);
+        require(
+            group.state != PreparingRebalance,
+            ErrorCode::REBALANCE_IN_PROGRESS,
+        )
+    });
+    HeartbeatResponse {
+        error_code: code_of(result),
+        ..Default::default()
+    }
+}

@@ -1,0 +1,169 @@
+use kafka_xray_codec::messages::join_group_response::JoinGroupResponseMember;
+use kafka_xray_codec::messages::{JoinGroupRequest, JoinGroupResponse};
+use kafka_xray_codec::{ErrorCode, Str};
+
+use super::GroupState::{CompletingRebalance, Empty, Stable};
+use super::group::{Group, Member};
+use super::{GroupCoordinator, check_coordinator};
+use crate::broker::Broker;
+use crate::broker::node::{Call, Node, require};
+
+/// From this version on, a new member is first given an id and must ask again with it.
+const FIRST_TWO_STEP_VERSION: i16 = 4;
+const FIRST_NULLABLE_PROTOCOL_VERSION: i16 = 7;
+
+pub(in crate::broker) fn join_group(
+    broker: &mut Broker,
+    call: Call,
+    mut request: JoinGroupRequest,
+) {
+    let Broker { node, groups, .. } = broker;
+    if call.version == 0 {
+        request.rebalance_timeout_ms = request.session_timeout_ms;
+    }
+    if let Err(error) = groups.join(node, &call, &mut request) {
+        node.respond(&call, refusal(&call, error, request.member_id));
+    }
+}
+
+pub(super) fn refusal(call: &Call, error_code: ErrorCode, member_id: Str) -> JoinGroupResponse {
+    let protocol_name = (call.version < FIRST_NULLABLE_PROTOCOL_VERSION).then(Str::default);
+    JoinGroupResponse {
+        error_code,
+        member_id,
+        protocol_name,
+        ..Default::default()
+    }
+}
+
+impl GroupCoordinator {
+    /// Fills in the request's member id if it has none.
+    fn join(
+        &mut self,
+        node: &mut Node,
+        call: &Call,
+        request: &mut JoinGroupRequest,
+    ) -> Result<(), ErrorCode> {
+        require(!request.group_id.is_empty(), ErrorCode::INVALID_GROUP_ID)?;
+        let allowed = node.config.group_min_session_timeout..=node.config.group_max_session_timeout;
+        require(
+            allowed.contains(&request.session_timeout_ms.into()),
+            ErrorCode::INVALID_SESSION_TIMEOUT,
+        )?;
+        check_coordinator(node)?;
+        require(
+            request.group_instance_id.is_none(),
+            ErrorCode::UNSUPPORTED_VERSION,
+        )?;
+        if !request.member_id.is_empty() {
+            let group = self.joined(node, &request.group_id)?;
+            group.check_protocols(request)?;
+            if group.offered_ids.remove(&request.member_id).is_none() {
+                return group.rejoin(node, call, request);
+            }
+            group.admit(node, call, request);
+            return Ok(());
+        }
+        self.found_or_new(&request.group_id)
+            .check_protocols(request)?;
+        request.member_id = self.new_member_id(node, call);
+        let group = self.found_or_new(&request.group_id);
+        if call.version >= FIRST_TWO_STEP_VERSION {
+            group.offered_ids.insert(
+                request.member_id.clone(),
+                node.after(request.session_timeout_ms),
+            );
+            return Err(ErrorCode::MEMBER_ID_REQUIRED);
+        }
+        group.admit(node, call, request);
+        Ok(())
+    }
+
+    /// Shaped like Kafka's, with a count in place of a random UUID.
+    fn new_member_id(&mut self, node: &Node, call: &Call) -> Str {
+        self.issued_member_ids += 1;
+        let (client, count) = (call.client_id.to_string_lossy(), self.issued_member_ids);
+        format!("{client}-{count:08x}-0000-4000-8000-{:012x}", node.epoch).into()
+    }
+}
+
+impl Group {
+    fn check_protocols(&self, request: &JoinGroupRequest) -> Result<(), ErrorCode> {
+        let is_right_type = match self.state {
+            Empty => !request.protocol_type.is_empty(),
+            _ => self.protocol_type.as_ref() == Some(&request.protocol_type),
+        };
+        let has_common = request
+            .protocols
+            .iter()
+            .any(|protocol| self.all_support(&protocol.name));
+        require(
+            is_right_type && has_common,
+            ErrorCode::INCONSISTENT_GROUP_PROTOCOL,
+        )
+    }
+
+    fn admit(&mut self, node: &mut Node, call: &Call, request: &JoinGroupRequest) {
+        let mut member = Member {
+            id: request.member_id.clone(),
+            client_id: call.client_id.clone(),
+            ..Default::default()
+        };
+        member.wait_for_join(call, request);
+        self.protocol_type = Some(request.protocol_type.clone());
+        self.members.push(member);
+        self.rebalance(node, "a new member joined");
+    }
+
+    fn rejoin(
+        &mut self,
+        node: &mut Node,
+        call: &Call,
+        request: &JoinGroupRequest,
+    ) -> Result<(), ErrorCode> {
+        // The leader of a stable group rejoins in order to assign again.
+        let is_leader = self.leader() == Some(&request.member_id);
+        let is_settled = self.state == CompletingRebalance || self.state == Stable && !is_leader;
+        let member = self.member(&request.member_id, &None)?;
+        if is_settled && member.protocols == request.protocols {
+            node.respond(call, self.join_response(&request.member_id));
+        } else {
+            member.wait_for_join(call, request);
+            self.rebalance(node, "a member joined again");
+        }
+        Ok(())
+    }
+
+    /// Only the leader learns who the members are.
+    pub fn join_response(&self, member_id: &Str) -> JoinGroupResponse {
+        let protocol = self.protocol.clone().unwrap_or_default();
+        let members = self
+            .members
+            .iter()
+            .filter(|_| self.leader() == Some(member_id));
+        let members = members.map(|member| JoinGroupResponseMember {
+            member_id: member.id.clone(),
+            metadata: member.metadata(&protocol).cloned().unwrap_or_default(),
+            ..Default::default()
+        });
+        JoinGroupResponse {
+            generation_id: self.generation,
+            protocol_type: self.protocol_type.clone(),
+            leader: self.leader().cloned().unwrap_or_default(),
+            member_id: member_id.clone(),
+            members: members.collect(),
+            protocol_name: Some(protocol),
+            ..Default::default()
+        }
+    }
+}
+
+impl Member {
+    fn wait_for_join(&mut self, call: &Call, request: &JoinGroupRequest) {
+        self.protocols = request.protocols.clone();
+        self.session_timeout_ms = request.session_timeout_ms;
+        self.rebalance_timeout_ms = request.rebalance_timeout_ms;
+        // Kafka never answers a JoinGroup that a later one has replaced.
+        self.join_call = Some(call.clone());
+    }
+}

@@ -1,0 +1,202 @@
+//! What a broker's three roles share: the time, the logs, the connections and the outbox.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use kafka_xray_codec::{
+    ApiRequest, ApiResponse, Bytes, Error, ErrorCode, Request, Response, Result, Str,
+};
+
+use super::peers::{Peers, Purpose};
+use super::{Config, ConnectionId, Event, Millis, NodeId, Output, PartitionLog, TopicPartition};
+
+/// Brokers take producer ids from the controller in blocks of this size.
+const PRODUCER_ID_BLOCK: i64 = 1000;
+
+/// A request that awaits its answer.
+#[derive(Clone, Debug)]
+pub(super) struct Call {
+    pub connection: ConnectionId,
+    pub version: i16,
+    pub correlation_id: i32,
+    pub client_id: Str,
+}
+
+/// Kafka reads a connection's next request only after answering the one before.
+#[derive(Clone, Debug, Default)]
+struct Connection {
+    is_busy: bool,
+    waiting: VecDeque<Bytes>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    pub id: NodeId,
+    pub config: Config,
+    pub now: Millis,
+    pub started_at: Millis,
+    /// The leader epoch of every partition here, and so the coordinator epoch. It counts restarts.
+    pub epoch: i32,
+    pub logs: BTreeMap<TopicPartition, PartitionLog>,
+    pub peers: Peers,
+    pub reserved_producer_ids: VecDeque<i64>,
+    issued_producer_ids: i64,
+    connections: BTreeMap<ConnectionId, Connection>,
+    outbox: VecDeque<Output>,
+}
+
+impl Node {
+    pub fn new(id: NodeId, config: &Config) -> Self {
+        let led_here = config.all_topics().flat_map(|(topic, leaders)| {
+            let indexes = (0..).zip(leaders).filter(|(_, leader)| **leader == id);
+            indexes.map(move |(index, _)| TopicPartition::new(topic, index))
+        });
+        Self {
+            id,
+            config: config.clone(),
+            now: 0,
+            started_at: 0,
+            epoch: 0,
+            logs: led_here.map(|p| (p, PartitionLog::default())).collect(),
+            peers: Peers::default(),
+            reserved_producer_ids: VecDeque::new(),
+            issued_producer_ids: 0,
+            connections: BTreeMap::new(),
+            outbox: VecDeque::new(),
+        }
+    }
+
+    pub fn restart(&mut self, now: Millis) {
+        self.now = now;
+        self.started_at = now;
+        self.epoch = self.epoch.saturating_add(1);
+        self.connections.clear();
+        self.peers.take_where(|_| true);
+        self.logs.values_mut().for_each(PartitionLog::reopen);
+    }
+
+    /// The Unix time, for timestamps.
+    pub fn wall_clock(&self) -> i64 {
+        self.config.clock_origin.saturating_add(self.now)
+    }
+
+    pub fn after(&self, delay: impl Into<Millis>) -> Millis {
+        self.now.saturating_add(delay.into())
+    }
+
+    /// A producer id that no node has given out: the nodes take blocks in turn.
+    pub fn next_producer_id(&mut self) -> i64 {
+        if let Some(id) = self.reserved_producer_ids.pop_front() {
+            return id;
+        }
+        let nodes = &self.config.nodes;
+        let turn = nodes.iter().position(|id| *id == self.id).unwrap_or(0) as i64;
+        let issued = self.issued_producer_ids;
+        let block = issued / PRODUCER_ID_BLOCK * nodes.len() as i64 + turn;
+        self.issued_producer_ids += 1;
+        let offset = block * PRODUCER_ID_BLOCK + issued % PRODUCER_ID_BLOCK;
+        self.config.first_producer_id.saturating_add(offset)
+    }
+
+    /// A partition's log, or the error that tells a client why it is not here.
+    pub fn log(&self, partition: &TopicPartition) -> Result<&PartitionLog, ErrorCode> {
+        let log = self.logs.get(partition);
+        log.ok_or_else(|| absence(&self.config, partition))
+    }
+
+    pub fn log_mut(&mut self, partition: &TopicPartition) -> Result<&mut PartitionLog, ErrorCode> {
+        let log = self.logs.get_mut(partition);
+        log.ok_or_else(|| absence(&self.config, partition))
+    }
+
+    pub fn receive(&mut self, connection: ConnectionId, frame: Bytes) {
+        let connection = self.connections.entry(connection).or_default();
+        connection.waiting.push_back(frame);
+    }
+
+    /// A request whose turn has come. Its connection is busy until it is answered or released.
+    pub fn next_request(&mut self) -> Option<(ConnectionId, Bytes)> {
+        let (id, connection) = self.connections.iter_mut().find(|(_, c)| !c.is_busy)?;
+        connection.is_busy = true;
+        Some((*id, connection.waiting.pop_front()?))
+    }
+
+    pub fn respond<B: ApiResponse>(&mut self, call: &Call, body: B) {
+        let connection = call.connection;
+        if !self.connections.contains_key(&connection) {
+            return;
+        }
+        self.release(connection);
+        let response = Response::new(call.version, call.correlation_id, body);
+        if let Some(frame) = self.encoded(response.encode()) {
+            self.outbox
+                .push_back(Output::Response { connection, frame });
+        }
+    }
+
+    /// Lets a connection's next request in.
+    pub fn release(&mut self, id: ConnectionId) {
+        match self.connections.get_mut(&id) {
+            Some(connection) if !connection.waiting.is_empty() => connection.is_busy = false,
+            _ => self.forget(id),
+        }
+    }
+
+    pub fn forget(&mut self, connection: ConnectionId) {
+        self.connections.remove(&connection);
+    }
+
+    pub fn close(&mut self, connection: ConnectionId, reason: String) {
+        self.forget(connection);
+        self.outbox.push_back(Output::Close { connection, reason });
+    }
+
+    /// Sends a request to a broker, in the newest version that the cluster speaks.
+    pub fn ask<B: ApiRequest>(&mut self, to: NodeId, purpose: Purpose, body: B) {
+        let version = super::cluster::version_between_brokers(B::API_KEY, &self.config);
+        let deadline = self.after(self.config.request_timeout);
+        let correlation_id = self.peers.begin(to, version, deadline, purpose);
+        let mut request = Request::new(version, correlation_id, body);
+        request.client_id = Some(format!("broker-{}", self.id).into());
+        if let Some(frame) = self.encoded(request.encode()) {
+            self.outbox.push_back(Output::Request { to, frame });
+        }
+    }
+
+    pub fn emit(&mut self, event: Event) {
+        self.outbox.push_back(Output::Event(event));
+    }
+
+    /// Passes a value on, or reports the failure to whoever runs the model.
+    pub fn succeeded<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.fail(error)).ok()
+    }
+
+    pub fn fail(&mut self, error: Error) {
+        self.outbox.push_back(Output::Failed(error));
+    }
+
+    fn encoded(&mut self, frame: Result<Vec<u8>>) -> Option<Bytes> {
+        self.succeeded(frame).map(Bytes::from)
+    }
+
+    pub fn poll(&mut self) -> Option<Output> {
+        self.outbox.pop_front()
+    }
+}
+
+fn absence(config: &Config, partition: &TopicPartition) -> ErrorCode {
+    match config.leader(partition) {
+        Some(_) => ErrorCode::NOT_LEADER_OR_FOLLOWER,
+        None => ErrorCode::UNKNOWN_TOPIC_OR_PARTITION,
+    }
+}
+
+/// The code that a response carries for this outcome.
+pub(super) fn code_of<T>(result: Result<T, ErrorCode>) -> ErrorCode {
+    result.err().unwrap_or(ErrorCode::NONE)
+}
+
+/// Fails with `error` unless the condition holds.
+pub(super) fn require(condition: bool, error: ErrorCode) -> Result<(), ErrorCode> {
+    if condition { Ok(()) } else { Err(error) }
+}

@@ -1,0 +1,54 @@
+use kafka_xray_codec::messages::describe_producers_response::{
+    PartitionResponse, ProducerState, TopicResponse,
+};
+use kafka_xray_codec::messages::{DescribeProducersRequest, DescribeProducersResponse};
+
+use super::PartitionLog;
+use crate::broker::node::{Call, code_of};
+use crate::broker::{Broker, TopicPartition};
+
+pub(in crate::broker) fn describe_producers(
+    broker: &mut Broker,
+    _: &Call,
+    request: DescribeProducersRequest,
+) -> DescribeProducersResponse {
+    let topics = request.topics.into_iter().map(|topic| {
+        let partitions = topic.partition_indexes.iter().map(|&partition_index| {
+            let log = broker
+                .node
+                .log(&TopicPartition::named(&topic.name, partition_index));
+            PartitionResponse {
+                partition_index,
+                error_code: code_of(log),
+                active_producers: log.map(active_producers).unwrap_or_default(),
+                ..Default::default()
+            }
+        });
+        TopicResponse {
+            partitions: partitions.collect(),
+            name: topic.name,
+            ..Default::default()
+        }
+    });
+    DescribeProducersResponse {
+        topics: topics.collect(),
+        ..Default::default()
+    }
+}
+
+fn active_producers(log: &PartitionLog) -> Vec<ProducerState> {
+    let states = log
+        .producers
+        .by_id
+        .iter()
+        .map(|(&producer_id, producer)| ProducerState {
+            producer_id,
+            producer_epoch: producer.epoch.into(),
+            last_sequence: producer.last_sequence(),
+            last_timestamp: producer.last_timestamp,
+            coordinator_epoch: producer.coordinator_epoch,
+            current_txn_start_offset: log.tracker.first_offset(producer_id).unwrap_or(-1),
+            ..Default::default()
+        });
+    states.collect()
+}

@@ -1,0 +1,249 @@
+//! Before a transaction's first write to a partition, the leader asks the coordinator (KIP-890).
+//!
+//! Under version 1 it asks whether the partition has been added. Under version 2 it adds it.
+
+use std::collections::BTreeMap;
+
+use kafka_xray_codec::messages::add_partitions_to_txn_request::{
+    AddPartitionsToTxnTopic, AddPartitionsToTxnTransaction,
+};
+use kafka_xray_codec::messages::{
+    AddPartitionsToTxnRequest, AddPartitionsToTxnResponse, ProduceRequest, TxnOffsetCommitRequest,
+};
+use kafka_xray_codec::{ErrorCode, Str};
+
+use super::producers::Guard;
+use super::{Refusal, produce};
+use crate::broker::node::{Call, Node};
+use crate::broker::topic_partition::indexes_by_topic;
+use crate::broker::{Broker, ConnectionId, Millis, TopicPartition, groups, peers::Purpose};
+
+/// `add.partitions.to.txn.retry.backoff.ms`.
+const RETRY_BACKOFF: Millis = 20;
+/// `add.partitions.to.txn.retry.backoff.max.ms`: how long to wait out the last transaction's markers.
+const RETRY_WINDOW: Millis = 100;
+
+/// A request that writes inside a transaction.
+#[derive(Clone, Debug)]
+pub(in crate::broker) enum Write {
+    Produce(ProduceRequest),
+    Offsets(TxnOffsetCommitRequest),
+}
+
+/// Who says that they are writing what.
+#[derive(Clone, Debug)]
+pub(in crate::broker) struct Claim {
+    pub transactional_id: Str,
+    pub producer_id: i64,
+    pub epoch: i16,
+    /// The first sequence for each partition.
+    pub sequences: BTreeMap<TopicPartition, i32>,
+}
+
+/// The outcome for each partition that was not already part of the transaction.
+#[derive(Clone, Debug, Default)]
+pub(in crate::broker) struct Verdicts(BTreeMap<TopicPartition, Result<Guard, Refusal>>);
+
+impl Verdicts {
+    pub fn of(&self, partition: &TopicPartition) -> Result<Option<Guard>, Refusal> {
+        self.0.get(partition).cloned().transpose()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct WaitingWrite {
+    call: Call,
+    write: Write,
+    claim: Claim,
+    verdicts: Verdicts,
+    retry_until: Millis,
+    pub retry_at: Option<Millis>,
+}
+
+/// Verifies a write if it needs that, and then carries it out.
+pub(in crate::broker) fn begin(broker: &mut Broker, call: Call, write: Write, claim: Claim) {
+    let retry_until = broker.node.after(RETRY_WINDOW);
+    let verdicts = Verdicts::default();
+    WaitingWrite {
+        call,
+        write,
+        claim,
+        verdicts,
+        retry_until,
+        retry_at: None,
+    }
+    .attempt(broker);
+}
+
+pub(in crate::broker) fn retry_due(broker: &mut Broker) {
+    for (connection, write) in std::mem::take(&mut broker.leader.waiting_writes) {
+        if write.retry_at.is_some_and(|at| at <= broker.node.now) {
+            write.attempt(broker);
+        } else {
+            broker.leader.waiting_writes.insert(connection, write);
+        }
+    }
+}
+
+pub(in crate::broker) fn on_answer(
+    broker: &mut Broker,
+    connection: ConnectionId,
+    response: Option<AddPartitionsToTxnResponse>,
+) {
+    let Some(mut waiting) = broker.leader.waiting_writes.remove(&connection) else {
+        return;
+    };
+    let mut is_concurrent = false;
+    for partition in waiting.unsettled() {
+        let error = response
+            .as_ref()
+            .and_then(|response| error_for(response, &partition));
+        let error = error.unwrap_or(ErrorCode::NETWORK_EXCEPTION);
+        is_concurrent |= error == ErrorCode::CONCURRENT_TRANSACTIONS;
+        if error != ErrorCode::NONE {
+            let refusal = waiting.refusal(error);
+            waiting.verdicts.0.insert(partition, Err(refusal));
+        }
+    }
+    let may_retry = waiting.is_v2() && matches!(waiting.write, Write::Produce(_));
+    if is_concurrent && may_retry && broker.node.now < waiting.retry_until {
+        waiting.retry_at = Some(broker.node.after(RETRY_BACKOFF));
+        broker.leader.waiting_writes.insert(connection, waiting);
+    } else {
+        waiting.finish(broker);
+    }
+}
+
+fn error_for(
+    response: &AddPartitionsToTxnResponse,
+    partition: &TopicPartition,
+) -> Option<ErrorCode> {
+    let topics = &response.results_by_transaction.first()?.topic_results;
+    let topic = topics
+        .iter()
+        .find(|topic| topic.name == partition.topic.as_str())?;
+    let mut results = topic.results_by_partition.iter();
+    let result = results.find(|result| result.partition_index == partition.partition)?;
+    Some(result.partition_error_code)
+}
+
+impl WaitingWrite {
+    /// The version of this API from which the leader adds partitions itself.
+    fn first_v2_version(&self) -> i16 {
+        match self.write {
+            Write::Produce(_) => 12,
+            Write::Offsets(_) => 5,
+        }
+    }
+
+    fn is_v2(&self) -> bool {
+        self.call.version >= self.first_v2_version()
+    }
+
+    fn attempt(mut self, broker: &mut Broker) {
+        self.retry_at = None;
+        self.verdicts.0.clear();
+        if self.is_v2() || broker.node.config.verification {
+            for (partition, &sequence) in &self.claim.sequences {
+                if let Some(verdict) = self
+                    .guard(&mut broker.node, partition, sequence)
+                    .transpose()
+                {
+                    self.verdicts.0.insert(partition.clone(), verdict);
+                }
+            }
+        }
+        let unsettled = self.unsettled();
+        if unsettled.is_empty() {
+            return self.finish(broker);
+        }
+        let (node, connection) = (&mut broker.node, self.call.connection);
+        let purpose = Purpose::Verification { connection };
+        node.ask(
+            node.config.transaction_coordinator,
+            purpose,
+            self.question(&unsettled),
+        );
+        broker.leader.waiting_writes.insert(connection, self);
+    }
+
+    /// No guard is needed where the transaction is already open.
+    fn guard(
+        &self,
+        node: &mut Node,
+        partition: &TopicPartition,
+        sequence: i32,
+    ) -> Result<Option<Guard>, Refusal> {
+        let Claim {
+            producer_id, epoch, ..
+        } = self.claim;
+        let log = node.log_mut(partition).map_err(Refusal::not_led_here)?;
+        log.producers.check_epoch(producer_id, epoch)?;
+        let is_first = !log.is_open(producer_id, epoch);
+        Ok(is_first.then(|| {
+            log.producers
+                .begin_verification(producer_id, epoch, sequence, self.is_v2())
+        }))
+    }
+
+    fn unsettled(&self) -> Vec<TopicPartition> {
+        let guarded = self
+            .verdicts
+            .0
+            .iter()
+            .filter(|(_, verdict)| verdict.is_ok());
+        guarded.map(|(partition, _)| partition.clone()).collect()
+    }
+
+    fn question(&self, partitions: &[TopicPartition]) -> AddPartitionsToTxnRequest {
+        let transaction = AddPartitionsToTxnTransaction {
+            transactional_id: self.claim.transactional_id.clone(),
+            producer_id: self.claim.producer_id,
+            producer_epoch: self.claim.epoch,
+            verify_only: !self.is_v2(),
+            topics: indexes_by_topic(partitions, |name, partitions| AddPartitionsToTxnTopic {
+                name,
+                partitions,
+                ..Default::default()
+            }),
+            ..Default::default()
+        };
+        AddPartitionsToTxnRequest {
+            transactions: vec![transaction],
+            ..Default::default()
+        }
+    }
+
+    /// Turns the coordinator's error into one that the client's API version can act on.
+    fn refusal(&self, error: ErrorCode) -> Refusal {
+        let knows_abortable = self.call.version >= self.first_v2_version() - 1;
+        let is_produce = matches!(self.write, Write::Produce(_));
+        let shown = match error {
+            ErrorCode::PRODUCER_FENCED => ErrorCode::INVALID_PRODUCER_EPOCH,
+            ErrorCode::TRANSACTION_ABORTABLE if !knows_abortable => ErrorCode::INVALID_TXN_STATE,
+            ErrorCode::NETWORK_EXCEPTION if !is_produce => ErrorCode::COORDINATOR_LOAD_IN_PROGRESS,
+            ErrorCode::NETWORK_EXCEPTION => ErrorCode::NOT_ENOUGH_REPLICAS,
+            ErrorCode::CONCURRENT_TRANSACTIONS if is_produce && !self.is_v2() => {
+                ErrorCode::NOT_ENOUGH_REPLICAS
+            }
+            other => other,
+        };
+        let reason = match error {
+            ErrorCode::PRODUCER_FENCED => "the coordinator has another epoch for this producer",
+            ErrorCode::TRANSACTION_ABORTABLE => "the partition is not in an open transaction",
+            ErrorCode::NETWORK_EXCEPTION => "the coordinator did not answer",
+            ErrorCode::CONCURRENT_TRANSACTIONS => "the last transaction is still being ended",
+            _ => "the coordinator does not know this producer",
+        };
+        Refusal::new(shown, reason)
+    }
+
+    fn finish(self, broker: &mut Broker) {
+        match &self.write {
+            Write::Produce(request) => produce::finish(broker, &self.call, request, &self.verdicts),
+            Write::Offsets(request) => {
+                groups::finish_txn_offset_commit(broker, &self.call, request, &self.verdicts);
+            }
+        }
+    }
+}

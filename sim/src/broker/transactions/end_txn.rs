@@ -1,0 +1,106 @@
+use kafka_xray_codec::ErrorCode;
+use kafka_xray_codec::messages::{EndTxnRequest, EndTxnResponse};
+use kafka_xray_codec::transaction::TransactionState::{CompleteAbort, CompleteCommit, Ongoing};
+
+use super::fenced_as_understood;
+use super::transaction::{EXHAUSTED_EPOCH, Outcome, Protocol, Transaction};
+use crate::broker::Broker;
+use crate::broker::node::{Call, code_of, require};
+
+const FIRST_V2_VERSION: i16 = 5;
+
+/// What a legal EndTxn amounts to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Decide,
+    /// The producer missed the first answer.
+    Repeat,
+}
+
+/// The answer goes out once the decision is stored, before any marker exists.
+pub(in crate::broker) fn end_txn(broker: &mut Broker, call: Call, request: EndTxnRequest) {
+    let result = decide(
+        broker,
+        Protocol::of_version(call.version, FIRST_V2_VERSION),
+        &request,
+    );
+    let (producer_id, producer_epoch) = result.map_or((-1, -1), |(_, successor)| successor);
+    let response = EndTxnResponse {
+        error_code: fenced_as_understood(code_of(result), call.version >= 2),
+        producer_id,
+        producer_epoch,
+        ..Default::default()
+    };
+    let Broker {
+        node, transactions, ..
+    } = broker;
+    node.respond(&call, response);
+    if matches!(result, Ok((Verdict::Decide, _))) {
+        transactions.send_markers(node, &request.transactional_id);
+    }
+}
+
+fn decide(
+    broker: &mut Broker,
+    protocol: Protocol,
+    request: &EndTxnRequest,
+) -> Result<(Verdict, (i64, i16)), ErrorCode> {
+    let Broker {
+        node, transactions, ..
+    } = broker;
+    let current = transactions.initialised(node, &request.transactional_id)?;
+    let verdict = match protocol {
+        Protocol::V1 => judge_v1(current, request)?,
+        Protocol::V2 => judge_v2(current, request)?,
+    };
+    if verdict == Verdict::Repeat {
+        return Ok((verdict, current.successor()));
+    }
+    let (outcome, cause) = if request.committed {
+        (Outcome::Commit, "the producer asked to commit")
+    } else {
+        (Outcome::Abort, "the producer asked to abort")
+    };
+    let next = current.prepared(node, outcome, protocol);
+    let successor = next.successor();
+    transactions.store(node, &request.transactional_id, next, cause);
+    Ok((verdict, successor))
+}
+
+/// Nothing tells one transaction from the next, so a late request decides whichever is open.
+fn judge_v1(current: &Transaction, request: &EndTxnRequest) -> Result<Verdict, ErrorCode> {
+    current.check_owner(request.producer_id, request.producer_epoch)?;
+    current.check_not_ending()?;
+    match current.state {
+        Ongoing => Ok(Verdict::Decide),
+        _ => repeat(current, request),
+    }
+}
+
+/// The epoch before the current one marks a retry.
+fn judge_v2(current: &Transaction, request: &EndTxnRequest) -> Result<Verdict, ErrorCode> {
+    current.check_not_ending()?;
+    let (producer_id, epoch) = (request.producer_id, request.producer_epoch);
+    let was_bumped =
+        producer_id == current.producer_id && epoch.checked_add(1) == Some(current.epoch);
+    let was_rotated = producer_id == current.previous_producer_id
+        && epoch == EXHAUSTED_EPOCH
+        && current.epoch == 0;
+    if matches!(current.state, CompleteCommit | CompleteAbort) && (was_bumped || was_rotated) {
+        return repeat(current, request);
+    }
+    require(!was_rotated, ErrorCode::PRODUCER_FENCED)?;
+    current.check_owner(producer_id, epoch)?;
+    // Leaders add partitions for it, so a client may abort without knowing that none were.
+    let is_legal = current.state == Ongoing || !request.committed;
+    require(is_legal, ErrorCode::INVALID_TXN_STATE).map(|()| Verdict::Decide)
+}
+
+fn repeat(current: &Transaction, request: &EndTxnRequest) -> Result<Verdict, ErrorCode> {
+    let wanted = if request.committed {
+        CompleteCommit
+    } else {
+        CompleteAbort
+    };
+    require(current.state == wanted, ErrorCode::INVALID_TXN_STATE).map(|()| Verdict::Repeat)
+}

@@ -1,0 +1,206 @@
+//! The transaction coordinator.
+
+mod add_partitions;
+mod describe;
+mod end_txn;
+mod init_producer_id;
+mod list;
+mod markers;
+mod state_log;
+mod transaction;
+
+use std::collections::BTreeMap;
+
+pub(super) use add_partitions::{add_offsets_to_txn, add_partitions_to_txn};
+pub(super) use describe::describe_transactions;
+pub(super) use end_txn::end_txn;
+pub(super) use init_producer_id::init_producer_id;
+use kafka_xray_codec::transaction::TransactionState::{self, Dead, Ongoing, PrepareEpochFence};
+use kafka_xray_codec::{ErrorCode, Str};
+pub(super) use list::list_transactions;
+use transaction::{Outcome, Protocol, Transaction};
+
+use super::node::{Node, require};
+use super::{Event, Millis, NodeId, TopicPartition};
+
+/// `transactional.id.expiration.ms`.
+const ID_EXPIRATION: Millis = 7 * 24 * 3_600_000;
+
+/// What the coordinator knows about one transactional id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TransactionView {
+    /// The id.
+    pub transactional_id: String,
+    /// Its state.
+    pub state: TransactionState,
+    /// The producer id that it maps to.
+    pub producer_id: i64,
+    /// The only epoch that may use it.
+    pub producer_epoch: i16,
+    /// The partitions that have been added, and have no marker yet.
+    pub partitions: Vec<TopicPartition>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct TransactionCoordinator {
+    transactions: BTreeMap<Str, Transaction>,
+    /// When to send an id's markers to a leader again.
+    marker_retries: BTreeMap<(Str, NodeId), Millis>,
+}
+
+impl TransactionCoordinator {
+    /// Reads `__transaction_state`, and carries on with the transactions that were being ended.
+    pub fn load(node: &mut Node) -> Self {
+        let mut coordinator = Self {
+            transactions: state_log::read(node),
+            ..Self::default()
+        };
+        for id in coordinator.ids_where(Transaction::is_ending) {
+            coordinator.send_markers(node, &id);
+        }
+        coordinator
+    }
+
+    pub fn next_deadline(&self, node: &Node) -> Option<Millis> {
+        let sweeps = self
+            .transactions
+            .values()
+            .filter_map(|t| fatal_sweep(node, t));
+        sweeps.chain(self.marker_retries.values().copied()).min()
+    }
+
+    pub fn on_deadline(&mut self, node: &mut Node) {
+        self.retry_markers(node);
+        for id in self.ids_where(|t| fatal_sweep(node, t).is_some_and(|at| at <= node.now)) {
+            self.fence(node, &id, "the transaction timed out");
+        }
+    }
+
+    /// Runs on every step and sets no deadline, so that an idle cluster comes to rest.
+    pub fn expire_idle_ids(&mut self, node: &mut Node) {
+        let cutoff = node.wall_clock().saturating_sub(ID_EXPIRATION);
+        for id in self.ids_where(|t| t.is_idle() && t.updated_at <= cutoff) {
+            if let Some(mut transaction) = self.transactions.remove(&id) {
+                let from = std::mem::replace(&mut transaction.state, Dead);
+                state_log::delete(node, &id);
+                announce(
+                    node,
+                    &id,
+                    Some(from),
+                    &transaction,
+                    "the id was idle for seven days",
+                );
+            }
+        }
+    }
+
+    pub fn set_epoch(&mut self, node: &mut Node, id: &Str, epoch: i16) {
+        if let Some(current) = self.transactions.get(id) {
+            let next = Transaction {
+                epoch,
+                ..current.clone()
+            };
+            self.store(node, id, next, "the epoch was moved ahead");
+        }
+    }
+
+    pub fn views(&self) -> Vec<TransactionView> {
+        let view = |(id, transaction): (&Str, &Transaction)| TransactionView {
+            transactional_id: id.to_string_lossy().into(),
+            state: transaction.state,
+            producer_id: transaction.producer_id,
+            producer_epoch: transaction.epoch,
+            partitions: transaction.partitions.iter().cloned().collect(),
+        };
+        self.transactions.iter().map(view).collect()
+    }
+
+    fn ids_where(&self, is_wanted: impl Fn(&Transaction) -> bool) -> Vec<Str> {
+        let wanted = self.transactions.iter().filter(|(_, t)| is_wanted(t));
+        wanted.map(|(id, _)| id.clone()).collect()
+    }
+
+    /// The id's transaction, if this node may be asked about it.
+    fn find(&self, node: &Node, id: &Str) -> Result<Option<&Transaction>, ErrorCode> {
+        require(!id.is_empty(), ErrorCode::INVALID_REQUEST)?;
+        let is_coordinator = node.id == node.config.transaction_coordinator;
+        require(is_coordinator, ErrorCode::NOT_COORDINATOR)?;
+        Ok(self.transactions.get(id))
+    }
+
+    /// The transaction of an id that its producer claims to have initialised.
+    fn initialised(&self, node: &Node, id: &Str) -> Result<&Transaction, ErrorCode> {
+        self.find(node, id)?
+            .ok_or(ErrorCode::INVALID_PRODUCER_ID_MAPPING)
+    }
+
+    /// Makes a change durable, and then current.
+    fn store(&mut self, node: &mut Node, id: &Str, next: Transaction, cause: &'static str) {
+        state_log::write(node, id, &next);
+        let from = self.transactions.get(id).map(|current| current.state);
+        announce(node, id, from, &next, cause);
+        self.transactions.insert(id.clone(), next);
+    }
+
+    /// Aborts an open transaction under a higher epoch, so that its producer can do no more.
+    fn fence(&mut self, node: &mut Node, id: &Str, cause: &'static str) {
+        let Some(current) = self.transactions.get_mut(id) else {
+            return;
+        };
+        current.state = PrepareEpochFence;
+        announce(node, id, Some(Ongoing), current, cause);
+        let protocol = Protocol::of_level(node.config.transaction_version.into());
+        let mut next = current.prepared(node, Outcome::Abort, protocol);
+        if protocol == Protocol::V1 {
+            next.epoch = next.epoch.saturating_add(1);
+            next.last_epoch = -1;
+        }
+        self.store(
+            node,
+            id,
+            next,
+            "the epoch was raised to shut out the producer",
+        );
+        self.send_markers(node, id);
+    }
+}
+
+/// The time of the first periodic sweep that finds this transaction overdue.
+fn fatal_sweep(node: &Node, transaction: &Transaction) -> Option<Millis> {
+    (transaction.state == Ongoing).then(|| {
+        let began = transaction
+            .started_at
+            .saturating_sub(node.config.clock_origin);
+        let due = began.saturating_add(transaction.timeout_ms.into());
+        let interval = node.config.transaction_sweep_interval.max(1);
+        let sweeps = due.saturating_sub(node.started_at).max(0) / interval + 1;
+        node.started_at
+            .saturating_add(sweeps.saturating_mul(interval))
+    })
+}
+
+fn announce(
+    node: &mut Node,
+    id: &Str,
+    from: Option<TransactionState>,
+    transaction: &Transaction,
+    cause: &'static str,
+) {
+    node.emit(Event::Transaction {
+        transactional_id: id.to_string_lossy().into(),
+        from,
+        to: transaction.state,
+        producer_id: transaction.producer_id,
+        producer_epoch: transaction.epoch,
+        partitions: transaction.partitions.iter().cloned().collect(),
+        cause,
+    });
+}
+
+/// Clients from before PRODUCER_FENCED existed get the error that they understand.
+fn fenced_as_understood(error: ErrorCode, knows_producer_fenced: bool) -> ErrorCode {
+    match error {
+        ErrorCode::PRODUCER_FENCED if !knows_producer_fenced => ErrorCode::INVALID_PRODUCER_EPOCH,
+        other => other,
+    }
+}
