@@ -26,12 +26,12 @@ pub(super) const LEGACY_TIMESTAMP: usize = 18;
 /// The least that the length field can be, by magic.
 pub(super) const MIN_LENGTH: [usize; 3] = [14, 22, HEADER_SIZE - SIZE_PREFIX];
 
-pub(super) const CODEC_BITS: i16 = 0x07;
-pub(super) const LOG_APPEND_TIME_BIT: i16 = 0x08;
-pub(super) const TRANSACTIONAL_BIT: i16 = 0x10;
-pub(super) const CONTROL_BIT: i16 = 0x20;
-pub(super) const DELETE_HORIZON_BIT: i16 = 0x40;
-pub(super) const UNUSED_BITS: i16 = !0x7f;
+pub(crate) const CODEC_BITS: i16 = 0x07;
+pub(crate) const LOG_APPEND_TIME_BIT: i16 = 0x08;
+pub(crate) const TRANSACTIONAL_BIT: i16 = 0x10;
+pub(crate) const CONTROL_BIT: i16 = 0x20;
+pub(crate) const DELETE_HORIZON_BIT: i16 = 0x40;
+pub(crate) const UNUSED_BITS: i16 = !0x7f;
 
 /// The name and size of each header field, in order.
 pub(super) const HEADER_FIELDS: &[(&str, usize)] = &[

@@ -32,7 +32,7 @@ mod batches;
 mod builder;
 mod control;
 mod fields;
-mod layout;
+pub(crate) mod layout;
 mod legacy;
 mod record;
 mod record_iter;
