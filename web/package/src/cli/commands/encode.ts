@@ -1,0 +1,80 @@
+import { type BatchInput, encodeBatch } from '../../batches/index.js';
+import { encodeMessage, encodeRequest, encodeResponse } from '../../messages/encode.js';
+import { apiKeyOf } from '../../messages/names.js';
+import type { MessageInput, MessageName, RequestInput, ResponseInput } from '../../messages/types.js';
+import { CodecError, invalidValue } from '../../runtime/errors.js';
+import { bodyFromJson, isObject, structFromJson } from '../encode/from-json.js';
+import { decodeText, jsonValues } from '../encode/json-values.js';
+import { defineCommand } from '../support/command.js';
+import { fileArgument, readWholeFile } from '../support/files.js';
+import { flush, printLine } from '../support/output.js';
+
+type Line = Record<string, unknown>;
+
+function encodeFrame({ direction, ...frame }: Line, isResponse: boolean): Uint8Array {
+  direction ??= isResponse ? 'response' : 'request';
+  if (direction !== 'request' && direction !== 'response') {
+    throw invalidValue('direction', '"request" or "response"', direction);
+  }
+  apiKeyOf(frame.api);
+  const message = `${frame.api}${direction === 'request' ? 'Request' : 'Response'}` as MessageName;
+  const input = structFromJson({ ...frame, body: bodyFromJson(frame.body, message) }, [], '');
+  return direction === 'request'
+    ? encodeRequest(input as RequestInput)
+    : encodeResponse(input as ResponseInput);
+}
+
+function encodeLine(json: unknown, isResponse: boolean): Uint8Array {
+  if (!isObject(json)) throw invalidValue('the line', 'an object', json);
+  const { kind, ...line } = json;
+  if (kind === 'batch' || (kind === undefined && 'records' in line))
+    return encodeBatch(line as unknown as BatchInput);
+  if (kind === 'message' || (kind === undefined && 'message' in line)) {
+    return encodeMessage({
+      ...line,
+      body: bodyFromJson(line.body, line.message as MessageName),
+    } as MessageInput);
+  }
+  if (kind !== undefined) throw invalidValue('kind', '"batch" or "message", or no kind for a frame', kind);
+  return encodeFrame(line, isResponse);
+}
+
+/** Encodes everything before anything is written, so that a mistake leaves no partial output. */
+function encodeAll(text: string, isResponse: boolean): Uint8Array[] {
+  const encoded: Uint8Array[] = [];
+  for (const { value, line } of jsonValues(text)) {
+    try {
+      for (const json of Array.isArray(value) ? value : [value]) encoded.push(encodeLine(json, isResponse));
+    } catch (error) {
+      throw error instanceof CodecError
+        ? new CodecError(error.code, `line ${line}: ${error.message}`)
+        : error;
+    }
+  }
+  if (encoded.length === 0) throw new Error('the input is empty; expected JSON as decode --json prints it');
+  return encoded;
+}
+
+export const command = defineCommand({
+  usage: ['encode [FILE] [--format raw|hex|base64] [--response]'],
+  description:
+    'Turns JSON, as decode --json prints it, into frames, batches or bodies. Omitted fields take\n' +
+    "Kafka's defaults. With no FILE, or -, reads standard input.",
+  flags: {
+    format: {
+      value: 'FORMAT',
+      choices: ['raw', 'hex', 'base64'],
+      help: 'Text has one line per value (default: raw, or hex on a terminal)',
+    },
+    response: { help: 'A frame with no "direction" is a response' },
+  },
+  async run(flags, positionals) {
+    const text = decodeText(await readWholeFile(fileArgument(positionals)));
+    const format = flags.format ?? (process.stdout.isTTY ? 'hex' : 'raw');
+    for (const bytes of encodeAll(text, flags.response ?? false)) {
+      if (format === 'raw') await flush(bytes);
+      else if (!printLine(Buffer.from(bytes).toString(format))) await flush();
+    }
+    return 0;
+  },
+});

@@ -1,0 +1,58 @@
+import { describeMessage, type FieldInfo } from '../../messages/tables.js';
+import type { MessageName } from '../../messages/types.js';
+import { invalidValue } from '../../runtime/errors.js';
+
+// Values of the wrong shape pass through unchanged, for the encoder to refuse with their path.
+
+const BASE64 = /^[\w+/-]*={0,2}$/;
+const schemas = new Map<MessageName, FieldInfo[]>();
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Undoes what `toJson` did to the int64s, floats and bytes of a body. */
+export function bodyFromJson(json: unknown, message: MessageName): unknown {
+  const fields = schemas.get(message) ?? describeMessage(message).fields;
+  schemas.set(message, fields);
+  return structFromJson(json, fields, '');
+}
+
+/** `prefix` is empty, or a path that ends in a dot. */
+export function structFromJson(json: unknown, fields: FieldInfo[], prefix: string): unknown {
+  if (!isObject(json)) return json;
+  const struct = { ...json };
+  for (const field of fields) {
+    const [value, path] = [struct[field.name], prefix + field.name];
+    if (value === undefined) continue;
+    struct[field.name] = Array.isArray(value)
+      ? value.map((element, index) => valueFromJson(element, field, `${path}[${index}]`))
+      : valueFromJson(value, field, path);
+  }
+  if (Array.isArray(struct.unknownTaggedFields)) {
+    struct.unknownTaggedFields = struct.unknownTaggedFields.map((tagged: unknown, index) => {
+      const path = `${prefix}unknownTaggedFields[${index}].data`;
+      return isObject(tagged) ? { ...tagged, data: bytesFromJson(tagged.data, path) } : tagged;
+    });
+  }
+  return struct;
+}
+
+function valueFromJson(json: unknown, { type, fields }: FieldInfo, path: string): unknown {
+  if (fields) return structFromJson(json, fields, `${path}.`);
+  if (type === 'bytes' || type === 'records') return bytesFromJson(json, path);
+  if (type === 'int64' && typeof json === 'string' && /^-?\d{1,19}$/.test(json)) return BigInt(json);
+  if (type === 'float64' && (typeof json === 'bigint' || /^(NaN|-?Infinity)$/.test(String(json))))
+    return Number(json);
+  return json;
+}
+
+function bytesFromJson(json: unknown, path: string): unknown {
+  if (typeof json === 'string') return Buffer.from(json);
+  if (!isObject(json)) return json;
+  const { base64, ...others } = json;
+  const isValid =
+    typeof base64 === 'string' && BASE64.test(base64) && base64.replaceAll('=', '').length % 4 !== 1;
+  if (isValid && Object.keys(others).length === 0) return Buffer.from(base64, 'base64');
+  throw invalidValue(path, 'a string, or {"base64": "…"} with valid base64', base64 ?? json);
+}
