@@ -1,0 +1,38 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fail, run } from './process.mjs';
+
+/** @param {string} program */
+export function isOnPath(program) {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => {
+    try {
+      accessSync(join(folder, program), constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+/**
+ * Installs missing programs where that needs no password, and otherwise says what to install.
+ * @param {Record<string, string>} packages Debian's package for each program.
+ */
+export function requirePrograms(packages) {
+  const missing = Object.keys(packages).filter((program) => !isOnPath(program));
+  if (missing.length === 0) return;
+  const names = missing.map((program) => packages[program]);
+  const isRoot = process.getuid?.() === 0;
+  if (!isOnPath('apt-get') || !(isRoot || process.env.CI)) {
+    fail(
+      `these tests need ${missing.join(', ')} on PATH; on Debian: sudo apt-get install ${names.join(' ')}`,
+    );
+  }
+  /** @param {string[]} args */
+  const apt = (args) => {
+    const command = ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args];
+    run(isRoot ? 'env' : 'sudo', command);
+  };
+  apt(['update']);
+  apt(['install', '--yes', '--no-install-recommends', ...names]);
+}

@@ -1,0 +1,43 @@
+// Usage: node pkg-scripts/test.mjs SUITE...
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { fail, root, run } from './process.mjs';
+import { requirePrograms } from './system.mjs';
+
+/**
+ * @param {string} folder
+ * @param {number} concurrency
+ */
+function nodeTests(folder, concurrency) {
+  const files = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.mjs'));
+  const options = ['--test', '--test-reporter=spec', `--test-concurrency=${concurrency}`];
+  run(process.execPath, [...options, ...files.map((name) => join(folder, name))]);
+}
+
+/** @type {Record<string, () => void>} */
+const SUITES = {
+  rust() {
+    const crates = ['codec', 'log', 'capture', 'sim'].flatMap((name) => ['--package', `kafka-xray-${name}`]);
+    run('cargo', ['test', '--quiet', ...crates]);
+  },
+  node() {
+    nodeTests('tests/node', 2);
+  },
+  browser() {
+    requirePrograms({ chromium: 'chromium' });
+    nodeTests('tests/browser', 2);
+  },
+  kafka() {
+    requirePrograms({ javac: 'default-jdk-headless', mvn: 'maven', tshark: 'tshark', tcpdump: 'tcpdump' });
+    nodeTests('tests/kafka', 2);
+  },
+  packaging() {
+    requirePrograms({ chromium: 'chromium' });
+    nodeTests('tests/packaging', 1);
+  },
+};
+
+const names = process.argv.slice(2);
+const unknown = names.find((name) => !Object.hasOwn(SUITES, name));
+if (unknown || names.length === 0) fail(`name some of these suites: ${Object.keys(SUITES).join(', ')}`);
+for (const name of names) SUITES[name]();
