@@ -1,0 +1,57 @@
+use crate::{Bytes, Limits, Result, frame::declared_size};
+use bytes::BytesMut;
+
+/// Cuts one direction of a connection at its size prefixes.
+#[derive(Debug)]
+pub struct Splitter {
+    buffer: BytesMut,
+    position: usize,
+    limits: Limits,
+}
+
+impl Default for Splitter {
+    fn default() -> Self {
+        Self::new(&Limits::DEFAULT)
+    }
+}
+
+impl Splitter {
+    pub(super) fn new(limits: &Limits) -> Self {
+        Self {
+            buffer: BytesMut::new(),
+            position: 0,
+            limits: *limits,
+        }
+    }
+
+    /// Adds bytes. Room grows with what arrives, never from a size that a peer declares.
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.buffer.extend_from_slice(bytes);
+    }
+
+    /// The bytes that are in no frame yet.
+    pub fn buffered(&self) -> &[u8] {
+        &self.buffer
+    }
+
+    /// The next frame with its size, once all of it is here.
+    pub fn next_frame(&mut self) -> Result<Option<Bytes>> {
+        if self.buffer.len() < 4 {
+            return Ok(None);
+        }
+        let size =
+            declared_size(&self.buffer, &self.limits).map_err(|error| error.at(self.position))?;
+        Ok((size <= self.buffer.len() - 4).then(|| self.take(4 + size)))
+    }
+
+    /// Removes up to `count` bytes, whatever they are.
+    pub fn take(&mut self, count: usize) -> Bytes {
+        self.position = self.position.wrapping_add(count);
+        if count < self.buffer.len() {
+            self.buffer.split_to(count).freeze()
+        } else {
+            // An idle connection keeps no memory.
+            core::mem::take(&mut self.buffer).freeze()
+        }
+    }
+}
