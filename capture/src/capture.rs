@@ -1,0 +1,141 @@
+//! Drives the layers: file, link, TCP, Kafka.
+
+use crate::file::{FileReader, Read};
+use crate::link::{self, Unread};
+use crate::session::Sessions;
+use crate::tcp::{Reassembler, Stamp};
+use crate::wording::counted;
+use crate::{Event, Notice, NoticeKind, Problem, Report};
+use kafka_xray_codec::Error;
+use std::collections::BTreeSet;
+
+/// Reads a capture file as its bytes arrive.
+///
+/// After each [`push`](Self::push), call [`next_event`](Self::next_event) until it gives `None`;
+/// do the same after [`end`](Self::end); then take the report from [`finish`](Self::finish).
+#[derive(Default)]
+pub struct Capture {
+    file: FileReader,
+    tcp: Reassembler,
+    sessions: Sessions,
+    packets: u64,
+    explained: BTreeSet<Unread>,
+    is_done: bool,
+}
+
+impl Capture {
+    /// A reader that has seen no bytes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives it the next bytes of the file.
+    pub fn push(&mut self, bytes: &[u8]) {
+        if !self.is_done {
+            self.file.push(bytes);
+        }
+    }
+
+    /// Tells it that the file has no more bytes.
+    pub fn end(&mut self) {
+        self.file.end();
+    }
+
+    /// Whether it has reached the end of the file or damage, so that more input is of no use.
+    pub fn is_done(&self) -> bool {
+        self.is_done
+    }
+
+    /// The next frame or notice, or `None` until there is more input.
+    pub fn next_event(&mut self) -> Option<Event> {
+        loop {
+            if let Some(event) = self.sessions.output.events.pop_front() {
+                return Some(event);
+            }
+            if let Some(delivery) = self.tcp.pop() {
+                self.sessions.deliver(delivery);
+            } else if self.is_done || !self.read_record() {
+                return None;
+            }
+        }
+    }
+
+    /// Ends the file if need be, drops the events not yet taken, and gives the report.
+    pub fn finish(mut self) -> Report {
+        self.end();
+        while self.next_event().is_some() {}
+        self.sessions.output.finish()
+    }
+
+    /// Returns false if the file has nothing more for now.
+    fn read_record(&mut self) -> bool {
+        match self.file.read() {
+            Ok(Read::Packet(packet)) => {
+                self.packets += 1;
+                let stamp = Stamp {
+                    packet: self.packets,
+                    nanos: packet.time,
+                };
+                self.sessions.output.count_packet(stamp);
+                match link::segment(&packet) {
+                    Ok(segment) => self.tcp.push(&segment, stamp),
+                    Err(cause) => self.pass_over(cause, stamp),
+                }
+            }
+            Ok(Read::Other) => {}
+            Ok(Read::NeedsInput) => return false,
+            Ok(Read::End) => self.stop(None),
+            Err(error) => self.stop(Some(self.locate(&error))),
+        }
+        true
+    }
+
+    fn pass_over(&mut self, cause: Unread, stamp: Stamp) {
+        if cause == Unread::NotTcp {
+            return;
+        }
+        let output = &mut self.sessions.output;
+        output.report.totals.unreadable_packets += 1;
+        if self.explained.insert(cause) {
+            output.events.push_back(Event::Notice(Notice {
+                kind: NoticeKind::Unreadable,
+                time: stamp.millis(),
+                connection: None,
+                frame: None,
+                message: format!(
+                    "Skipped packet {} and any like it: {}.",
+                    stamp.packet,
+                    cause.explanation()
+                ),
+            }));
+        }
+    }
+
+    fn locate(&self, error: &Error) -> Problem {
+        let position = self.file.position();
+        let unpacked = if self.file.is_compressed() {
+            " of the unpacked file"
+        } else {
+            ""
+        };
+        let packets = counted(self.packets, "packet");
+        let place = format!("at byte {position}{unpacked}, after {packets}: ");
+        Problem {
+            code: error.kind().code(),
+            message: format!(
+                "{}{}",
+                if position == 0 { "" } else { &place },
+                error.message()
+            ),
+            offset: Some(position as f64),
+            path: None,
+        }
+    }
+
+    fn stop(&mut self, damage: Option<Problem>) {
+        self.sessions.output.report.damage = damage;
+        self.file = FileReader::default();
+        self.is_done = true;
+        self.tcp.finish();
+    }
+}

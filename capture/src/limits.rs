@@ -1,0 +1,26 @@
+//! Bounds that keep memory flat however long the capture is.
+
+const MIB: usize = 1024 * 1024;
+
+/// The largest pcap record or pcapng block. Wireshark refuses blocks past the same size.
+pub(crate) const MAX_BLOCK_BYTES: usize = 16 * MIB;
+/// Interfaces in one pcapng section.
+pub(crate) const MAX_INTERFACES: usize = 65_536;
+/// Bytes kept, over all connections, while waiting for a missing TCP segment.
+pub(crate) const MAX_WAITING_BYTES: usize = 32 * MIB;
+/// TCP connections remembered at once. The longest idle are forgotten first.
+pub(crate) const MAX_OPEN_CONNECTIONS: usize = 40_000;
+/// The largest frame that a search for the next frame waits for.
+pub(crate) const MAX_CANDIDATE_BYTES: usize = 16 * MIB;
+/// Requests awaiting a response on one connection.
+pub(crate) const MAX_IN_FLIGHT: usize = 4_096;
+/// Connections listed in the report.
+pub(crate) const MAX_LISTED_CONNECTIONS: usize = 10_000;
+/// Producers, and group members, that are followed.
+pub(crate) const MAX_STORIES: usize = 10_000;
+/// Finished transactions listed in the report. Later ones are only counted.
+pub(crate) const MAX_LISTED_TRANSACTIONS: usize = 20_000;
+/// Partitions, ids or frames listed for one transaction, story or finding.
+pub(crate) const MAX_LISTED_ITEMS: usize = 100;
+/// Entries in each look-up table of topic ids, producer ids, member ids and recent batches.
+pub(crate) const MAX_TABLE_ENTRIES: usize = 100_000;

@@ -1,0 +1,221 @@
+//! One TCP connection: what it carries, which end is the client, and how it ended.
+
+use super::Output;
+use super::expect::{Requests, Responses, is_tls};
+use super::framer::{Cause, Framer, Piece, Skip};
+use super::frames::Exchanges;
+use crate::limits::MAX_LISTED_CONNECTIONS;
+use crate::tcp::{Ends, Loss, Side, Stamp};
+use crate::wording::{counted, duration};
+use crate::{Connection, NoticeKind};
+use kafka_xray_codec::stream::{Direction, Pairing};
+
+pub(super) struct Session {
+    ends: Ends,
+    framers: [Framer; 2],
+    /// The latest packet that added to the frame being read in each direction.
+    stamps: [Stamp; 2],
+    /// Known from the handshake, or else from the first request.
+    client: Option<Side>,
+    /// Set once the connection is known to carry Kafka or TLS.
+    exchanges: Option<Exchanges>,
+    hang_up: Option<(Side, &'static str, Stamp)>,
+}
+
+impl Session {
+    pub(super) fn new(ends: Ends) -> Self {
+        Self {
+            ends,
+            framers: [Framer::new(), Framer::new()],
+            stamps: Default::default(),
+            client: None,
+            exchanges: None,
+            hang_up: None,
+        }
+    }
+
+    pub(super) fn open(&mut self, client: Side) {
+        self.client.get_or_insert(client);
+        self.framers.iter_mut().for_each(Framer::open);
+    }
+
+    pub(super) fn hang_up(&mut self, side: Side, verb: &'static str, stamp: Stamp) {
+        self.hang_up.get_or_insert((side, verb, stamp));
+    }
+
+    pub(super) fn receive(&mut self, side: Side, bytes: &[u8], stamp: Stamp, output: &mut Output) {
+        if self.exchanges.is_none() && is_tls(bytes) {
+            let higher_port = usize::from(self.ends[1].port() > self.ends[0].port());
+            self.recognise(self.client.unwrap_or(higher_port), true, stamp, output);
+        }
+        if self.is_encrypted() {
+            return;
+        }
+        if stamp.packet > self.stamps[side].packet {
+            self.stamps[side] = stamp;
+        }
+        let is_opening = self.framers[side].is_opening();
+        self.framers[side].push(bytes);
+        if self.exchanges.is_none() && self.client == Some(1 - side) {
+            return self.framers[side].expect_responses();
+        }
+        while let Some(piece) = self.next_piece(side, is_opening, output) {
+            self.take(side, piece, self.stamps[side], output);
+        }
+    }
+
+    pub(super) fn lose(
+        &mut self,
+        side: Side,
+        length: u64,
+        loss: Loss,
+        stamp: Stamp,
+        output: &mut Output,
+    ) {
+        if let Some(piece) = self.framers[side].gap(length, loss) {
+            self.take(side, piece, stamp, output);
+        }
+    }
+
+    pub(super) fn close(&mut self, now: Stamp, output: &mut Output) {
+        let Some(client) = self.client.filter(|_| self.exchanges.is_some()) else {
+            let has_data = self.framers.iter().any(|framer| !framer.is_untouched);
+            output.report.totals.other_connections += u32::from(has_data);
+            return;
+        };
+        if !self.is_encrypted() {
+            self.close_kafka(client, now, output);
+        }
+        if let Some(exchanges) = self.exchanges.take()
+            && exchanges.connection.number as usize <= MAX_LISTED_CONNECTIONS
+        {
+            output.report.connections.push(exchanges.connection);
+        }
+    }
+
+    fn close_kafka(&mut self, client: Side, now: Stamp, output: &mut Output) {
+        let (ending, ended) = match self.hang_up {
+            Some((side, verb, stamp)) => {
+                let who = if side == client { "client" } else { "server" };
+                (format!("the {who} {verb} the connection"), stamp)
+            }
+            None => ("the capture of this connection ends".to_owned(), now),
+        };
+        for side in [client, 1 - client] {
+            if let Some(piece) = self.framers[side].finish(&ending) {
+                self.take(side, piece, self.stamps[side], output);
+            }
+            output.report.totals.skipped_bytes += self.framers[side].skipped as f64;
+            output.report.totals.missing_bytes += self.framers[side].missing as f64;
+        }
+        let responses = &self.framers[1 - client];
+        if let Some(exchanges) = &mut self.exchanges {
+            exchanges.abandon(ended, responses.missing, output, |sent| {
+                format!("{ending} {} later", duration(ended.millis_since(sent)))
+            });
+        }
+    }
+
+    fn is_encrypted(&self) -> bool {
+        self.exchanges
+            .as_ref()
+            .is_some_and(|exchanges| exchanges.connection.tls)
+    }
+
+    fn next_piece(&mut self, side: Side, is_opening: bool, output: &mut Output) -> Option<Piece> {
+        let framer = &mut self.framers[side];
+        let Some(Exchanges { pairing, .. }) = &self.exchanges else {
+            let piece = framer.next(&Requests {
+                pairing: &Pairing::default(),
+                is_opening,
+            });
+            if piece.is_some() || framer.has_place() {
+                self.recognise(side, false, self.stamps[side], output);
+            }
+            return piece;
+        };
+        if self.client == Some(side) {
+            framer.next(&Requests {
+                pairing,
+                is_opening,
+            })
+        } else {
+            framer.next(&Responses(pairing))
+        }
+    }
+
+    fn recognise(&mut self, client: Side, tls: bool, stamp: Stamp, output: &mut Output) {
+        self.client = Some(client);
+        self.framers[1 - client].expect_responses();
+        output.connections = output.connections.saturating_add(1);
+        let (client, server) = (self.ends[client], self.ends[1 - client]);
+        let connection = Connection {
+            number: output.connections,
+            client,
+            server,
+            tls,
+            client_id: None,
+            frames: 0,
+        };
+        let exchanges = self.exchanges.insert(Exchanges::new(connection));
+        if tls {
+            output.report.totals.tls_connections += 1;
+            let message = format!("{client} talks to {server} over TLS, which is unreadable.");
+            exchanges.notice(NoticeKind::Tls, stamp, None, message, output);
+        } else {
+            output.report.totals.kafka_connections += 1;
+        }
+    }
+
+    fn take(&mut self, side: Side, piece: Piece, stamp: Stamp, output: &mut Output) {
+        let (Some(client), Some(exchanges)) = (self.client, &mut self.exchanges) else {
+            return;
+        };
+        let direction = if side == client {
+            Direction::Request
+        } else {
+            Direction::Response
+        };
+        exchanges.missing_responses = self.framers[1 - client].missing;
+        match piece {
+            Piece::Frame(bytes) => exchanges.frame(direction, bytes, None, stamp, output),
+            Piece::Partial(bytes, error) => {
+                exchanges.frame(direction, bytes, Some(error), stamp, output)
+            }
+            Piece::BadSize(bytes, error) => {
+                exchanges.unframed(direction, bytes, error, stamp, output)
+            }
+            Piece::Skipped(skip) => {
+                exchanges.notice(
+                    NoticeKind::Skipped,
+                    stamp,
+                    None,
+                    describe(skip, direction),
+                    output,
+                );
+            }
+        }
+    }
+}
+
+fn describe(skip: Skip, direction: Direction) -> String {
+    let what = match direction {
+        Direction::Request => "requests",
+        Direction::Response => "responses",
+    };
+    let cause = match skip.cause {
+        Cause::MidStream => "the capture starts in the middle of the connection",
+        Cause::Opening => "the connection does not start with a frame",
+        Cause::Loss(Loss::Packets) => "packets are missing from the capture",
+        Cause::Loss(Loss::SnapLength) => "the snap length cut a packet (capture with tcpdump -s 0)",
+        Cause::BadFrame => "the frame before has no usable size",
+    };
+    let missing = match skip.missing {
+        0 => String::new(),
+        missing => format!(" ({missing} not captured)"),
+    };
+    format!(
+        "Skipped {} of {what}{missing}: {cause}.",
+        counted(skip.captured + skip.missing, "byte")
+    )
+}

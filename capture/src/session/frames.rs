@@ -1,0 +1,270 @@
+//! Turns the frames of one connection into events: paired, checked, masked and placed in stories.
+
+use super::{Output, Pending, scan};
+use crate::limits::MAX_IN_FLIGHT;
+use crate::tcp::Stamp;
+use crate::{Connection, Event, Frame, Notice, NoticeKind};
+use bytes::Bytes;
+use kafka_xray_codec::stream::{Direction, Exchange, FrameKind, Pairing, RequestStart};
+use kafka_xray_codec::{ApiKey, Error, ErrorCode, ErrorKind};
+use std::ops::Range;
+
+pub(super) struct Exchanges {
+    pub(super) connection: Connection,
+    pub(super) pairing: Pairing<Pending>,
+    /// Bytes of responses that were not captured so far.
+    pub(super) missing_responses: u64,
+}
+
+impl Exchanges {
+    pub(super) fn new(connection: Connection) -> Self {
+        Self {
+            connection,
+            pairing: Pairing::default(),
+            missing_responses: 0,
+        }
+    }
+
+    /// `cut` is set when `bytes` are only the start of the frame.
+    pub(super) fn frame(
+        &mut self,
+        direction: Direction,
+        bytes: Bytes,
+        cut: Option<Error>,
+        stamp: Stamp,
+        output: &mut Output,
+    ) {
+        let (kind, request) = match direction {
+            Direction::Request => (self.pairing.request(&bytes), None),
+            Direction::Response => self.pairing.response(&bytes),
+        };
+        let mut frame = self.blank(direction, bytes, stamp, output);
+        frame.error = cut.map(Into::into);
+        match kind {
+            FrameKind::Message(exchange) => {
+                let errors = decode(&mut frame, exchange);
+                match request {
+                    Some(request) => answer(&mut frame, request, &errors, stamp, output),
+                    None => self.ask(&mut frame, exchange, stamp, output),
+                }
+            }
+            FrameKind::SaslToken => {
+                frame.sasl_token = true;
+                mask(&mut frame.bytes, 4..usize::MAX);
+            }
+            _ => explain_unpaired(&mut frame),
+        }
+        emit(frame, output);
+    }
+
+    pub(super) fn unframed(
+        &mut self,
+        direction: Direction,
+        bytes: Bytes,
+        error: Error,
+        stamp: Stamp,
+        output: &mut Output,
+    ) {
+        let mut frame = self.blank(direction, bytes, stamp, output);
+        frame.error = Some(error.into());
+        emit(frame, output);
+    }
+
+    /// Reports every request still in flight. `ending` says what came instead of its response.
+    pub(super) fn abandon(
+        &mut self,
+        stamp: Stamp,
+        missing_responses: u64,
+        output: &mut Output,
+        ending: impl Fn(Stamp) -> String,
+    ) {
+        self.missing_responses = missing_responses;
+        for (exchange, request) in self.pairing.take_unanswered() {
+            let ending = ending(request.stamp);
+            self.unanswered(exchange, &request, &ending, stamp, output);
+        }
+    }
+
+    pub(super) fn notice(
+        &self,
+        kind: NoticeKind,
+        stamp: Stamp,
+        frame: Option<u32>,
+        message: String,
+        output: &mut Output,
+    ) {
+        let (time, connection) = (stamp.millis(), Some(self.connection.number));
+        output.events.push_back(Event::Notice(Notice {
+            kind,
+            time,
+            connection,
+            frame,
+            message,
+        }));
+    }
+
+    fn ask(&mut self, frame: &mut Frame, exchange: Exchange, stamp: Stamp, output: &mut Output) {
+        let client_id = RequestStart::read(&frame.bytes).and_then(|start| start.client_id);
+        frame.client_id = client_id.map(|id| String::from_utf8_lossy(id).into_owned());
+        frame.expects_response = exchange.expects_response;
+        self.connection.client_id.clone_from(&frame.client_id);
+        let request = Pending {
+            stamp,
+            client_id: frame.client_id.clone(),
+            asked: output.stories.request(frame),
+            missing_before: self.missing_responses,
+        };
+        if self.pairing.in_flight() == MAX_IN_FLIGHT
+            && let Some((exchange, oldest)) = self.pairing.give_up_one()
+        {
+            let ending = format!("{MAX_IN_FLIGHT} later requests have none either");
+            self.unanswered(exchange, &oldest, &ending, stamp, output);
+        }
+        self.pairing.await_response(exchange, request);
+    }
+
+    fn unanswered(
+        &self,
+        exchange: Exchange,
+        request: &Pending,
+        ending: &str,
+        stamp: Stamp,
+        output: &mut Output,
+    ) {
+        let number = request.asked.frame;
+        let api = exchange.api_key.name().unwrap_or("The request");
+        let message = if request.missing_before < self.missing_responses {
+            format!("{api} (frame {number}) has no response here; it may be in the missing bytes.")
+        } else {
+            output.stories.unanswered(&request.asked, ending);
+            format!("{api} (frame {number}) got no response: {ending}.")
+        };
+        output.report.totals.unanswered_requests += 1;
+        self.notice(NoticeKind::Unanswered, stamp, Some(number), message, output);
+    }
+
+    fn blank(
+        &mut self,
+        direction: Direction,
+        bytes: Bytes,
+        stamp: Stamp,
+        output: &mut Output,
+    ) -> Box<Frame> {
+        output.frames = output.frames.saturating_add(1);
+        self.connection.frames = self.connection.frames.saturating_add(1);
+        Box::new(Frame {
+            number: output.frames,
+            packet: stamp.packet as u32,
+            time: stamp.millis(),
+            elapsed_ms: stamp.millis_since(output.first_packet),
+            connection: self.connection.number,
+            client: self.connection.client,
+            server: self.connection.server,
+            direction,
+            api: None,
+            api_key: None,
+            api_version: None,
+            correlation_id: None,
+            client_id: None,
+            sasl_token: false,
+            expects_response: false,
+            request: None,
+            latency_ms: None,
+            retry_of: None,
+            error_codes: Vec::new(),
+            transactional_ids: Vec::new(),
+            steps: Vec::new(),
+            summary: String::new(),
+            error: None,
+            bytes,
+        })
+    }
+}
+
+/// Gives the error codes of a response.
+fn decode(frame: &mut Frame, exchange: Exchange) -> Vec<ErrorCode> {
+    frame.api = exchange.api_key.name();
+    frame.api_key = Some(exchange.api_key.0);
+    frame.api_version = Some(exchange.api_version);
+    frame.correlation_id = Some(exchange.correlation_id);
+    let mut scan = scan::scan(
+        &frame.bytes,
+        frame.direction,
+        exchange.api_key,
+        exchange.api_version,
+    );
+    if frame.error.is_none() && scan.error.is_some() {
+        // The bytes that stood where an error code should be may be anything.
+        scan.error_codes.clear();
+    }
+    frame.error = frame.error.take().or(scan.error.map(Into::into));
+    frame.error_codes = scan.error_codes.iter().map(ToString::to_string).collect();
+    if let Some(version) = scan.read_as {
+        frame.summary = format!("written as version {version}");
+    }
+    if frame.error.is_some() && exchange.api_key == ApiKey::SASL_AUTHENTICATE {
+        // The token's place is unknown, so all that follows the fixed header goes.
+        let header = if frame.direction == Direction::Request {
+            12
+        } else {
+            8
+        };
+        scan.secrets.push(header..usize::MAX);
+    }
+    for secret in scan.secrets {
+        mask(&mut frame.bytes, secret);
+    }
+    scan.error_codes
+}
+
+fn answer(
+    frame: &mut Frame,
+    request: Pending,
+    errors: &[ErrorCode],
+    stamp: Stamp,
+    output: &mut Output,
+) {
+    frame.request = Some(request.asked.frame);
+    frame.latency_ms = Some(stamp.millis_since(request.stamp));
+    frame.client_id = request.client_id;
+    output.stories.response(frame, request.asked, errors);
+}
+
+fn explain_unpaired(frame: &mut Frame) {
+    let correlation_id = frame.bytes.get(4..).and_then(|header| header.first_chunk());
+    let error = match (frame.direction, correlation_id) {
+        (Direction::Response, Some(id)) => {
+            let id = *frame.correlation_id.insert(i32::from_be_bytes(*id));
+            let message = format!(
+                "the capture has no request with correlation id {id}, and a response does not name its API"
+            );
+            Error::new(ErrorKind::UnknownApi, message)
+        }
+        _ => Error::new(
+            ErrorKind::Truncated,
+            "the frame is too short to hold a header",
+        ),
+    };
+    frame.error.get_or_insert(error.into());
+}
+
+fn mask(bytes: &mut Bytes, secret: Range<usize>) {
+    let mut masked = Vec::from(std::mem::take(bytes));
+    let end = secret.end.min(masked.len());
+    masked[secret.start.min(end)..end].fill(b'*');
+    *bytes = masked.into();
+}
+
+fn emit(frame: Box<Frame>, output: &mut Output) {
+    let totals = &mut output.report.totals;
+    let count = match frame.direction {
+        _ if frame.sasl_token => &mut totals.sasl_tokens,
+        Direction::Request => &mut totals.requests,
+        Direction::Response => &mut totals.responses,
+    };
+    *count = count.saturating_add(1);
+    totals.invalid_frames = totals
+        .invalid_frames
+        .saturating_add(frame.error.is_some().into());
+    output.events.push_back(Event::Frame(frame));
+}

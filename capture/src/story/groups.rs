@@ -1,0 +1,230 @@
+//! The requests that consumers exchange with the group coordinator.
+
+use super::member::{EVICTED, JOINING, LEFT, MemberStory, STABLE, SYNCING};
+use super::{
+    Asked, Question, Stories, Story, add_once, client_of, listed, request_body, response_body,
+    states_of,
+};
+use crate::{Frame, Member};
+use kafka_xray_codec::messages::{
+    ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse, HeartbeatRequest,
+    JoinGroupRequest, JoinGroupResponse, LeaveGroupRequest, OffsetCommitRequest, SyncGroupRequest,
+};
+use kafka_xray_codec::{ApiKey, ErrorCode, Str};
+
+pub(super) struct Call {
+    member_id: String,
+    /// The state that success implies.
+    leads_to: Option<&'static str>,
+}
+
+impl Stories {
+    pub(super) fn group_request(&mut self, key: ApiKey, frame: &mut Frame) -> Option<Question> {
+        match key {
+            ApiKey::JOIN_GROUP => {
+                let body: JoinGroupRequest = request_body(frame)?;
+                frame.summary = format!("session timeout {} ms", body.session_timeout_ms);
+                let question = self.call(frame, &body.group_id, &body.member_id, Some(SYNCING))?;
+                self.joining(frame, &question)?.session_timeout_ms = Some(body.session_timeout_ms);
+                Some(question)
+            }
+            ApiKey::SYNC_GROUP => {
+                let body: SyncGroupRequest = request_body(frame)?;
+                frame.summary = format!("generation {}", body.generation_id);
+                self.call(frame, &body.group_id, &body.member_id, Some(STABLE))
+            }
+            ApiKey::HEARTBEAT => {
+                let body: HeartbeatRequest = request_body(frame)?;
+                frame.summary = format!("generation {}", body.generation_id);
+                self.call(frame, &body.group_id, &body.member_id, Some(STABLE))
+            }
+            ApiKey::LEAVE_GROUP => {
+                let body: LeaveGroupRequest = request_body(frame)?;
+                let member = body.members.first();
+                frame.summary.extend(
+                    member
+                        .and_then(|member| member.reason.as_ref())
+                        .map(Str::to_string),
+                );
+                let id = member.map_or(&body.member_id, |member| &member.member_id);
+                self.call(frame, &body.group_id, id, Some(LEFT))
+            }
+            ApiKey::OFFSET_COMMIT => self.commit(frame),
+            ApiKey::CONSUMER_GROUP_HEARTBEAT => {
+                let body: ConsumerGroupHeartbeatRequest = request_body(frame)?;
+                frame.summary = format!("member epoch {}", body.member_epoch);
+                // Epoch 0 joins, and a negative epoch leaves.
+                let leads_to = if body.member_epoch < 0 { LEFT } else { STABLE };
+                let question = self.call(frame, &body.group_id, &body.member_id, Some(leads_to))?;
+                if body.member_epoch == 0 {
+                    self.joining(frame, &question);
+                }
+                Some(question)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn group_response(
+        &mut self,
+        frame: &mut Frame,
+        asked: &Asked,
+        story: Story,
+        call: &Call,
+        errors: &[ErrorCode],
+    ) -> Option<()> {
+        if let Some(id) = given_member_id(frame) {
+            self.name_member(story, id.to_string());
+        }
+        let member = self.members.get_mut(&story)?;
+        if errors.is_empty() {
+            member.last_heard = Some(frame.time);
+            member.report.commits += u32::from(frame.api_key == Some(ApiKey::OFFSET_COMMIT.0));
+            if let Some(state) = call.leads_to {
+                member.refused_id = None;
+                member.enter(state, frame);
+            }
+        } else if errors.contains(&ErrorCode::UNKNOWN_MEMBER_ID)
+            && member.report.inferred_state != Some(LEFT)
+            && member.refused_id.as_ref() != Some(&call.member_id)
+        {
+            member.refused_id = Some(call.member_id.clone());
+            member.report.evictions += 1;
+            member.enter(EVICTED, frame);
+            let silence = member
+                .last_heard
+                .take()
+                .map(|heard| (asked.time - heard).max(0.0));
+            self.findings.evicted(&member.report, frame, silence);
+            *self
+                .evicted
+                .slot((member.report.group_id.clone(), client_of(frame))) = story;
+        }
+        Some(())
+    }
+
+    /// Makes the frame part of a member's story, if that member is known.
+    pub(super) fn involve_member(&mut self, frame: &mut Frame, group: &Str, member_id: &Str) {
+        if let Some(story) = self
+            .by_member_id
+            .0
+            .get(&(group.to_string(), member_id.to_string()))
+        {
+            states_of(frame, *story);
+        }
+    }
+
+    fn commit(&mut self, frame: &mut Frame) -> Option<Question> {
+        let body: OffsetCommitRequest = request_body(frame)?;
+        frame.summary = listed(body.topics.iter().flat_map(|topic| {
+            topic.partitions.iter().map(|each| {
+                let partition =
+                    self.partition_name(&topic.name, topic.topic_id, each.partition_index);
+                format!("{partition} at offset {}", each.committed_offset)
+            })
+        }));
+        // A consumer that assigns itself partitions commits without being a member.
+        if body.member_id.is_empty() {
+            return None;
+        }
+        self.call(frame, &body.group_id, &body.member_id, None)
+    }
+
+    fn call(
+        &mut self,
+        frame: &mut Frame,
+        group: &Str,
+        member_id: &Str,
+        leads_to: Option<&'static str>,
+    ) -> Option<Question> {
+        let (group, member_id) = (group.to_string(), member_id.to_string());
+        let story = match self.by_member_id.0.get(&(group.clone(), member_id.clone())) {
+            Some(story) => *story,
+            None => self
+                .returning_member(frame, &group)
+                .or_else(|| self.new_member(frame, &group))?,
+        };
+        states_of(frame, story);
+        *self.by_connection.slot((group, frame.connection)) = story;
+        if !member_id.is_empty() {
+            self.name_member(story, member_id.clone());
+        }
+        Some(Question::Member(
+            story,
+            Call {
+                member_id,
+                leads_to,
+            },
+        ))
+    }
+
+    /// A member with no known id is taken to be the one that used this connection before, or else
+    /// one with the same host and client id that was evicted.
+    fn returning_member(&self, frame: &Frame, group: &str) -> Option<Story> {
+        let on_connection = self
+            .by_connection
+            .0
+            .get(&(group.to_owned(), frame.connection));
+        let evicted = self.evicted.0.get(&(group.to_owned(), client_of(frame)));
+        let is_evicted =
+            |story: &&Story| self.members[story].report.inferred_state == Some(EVICTED);
+        on_connection.or(evicted.filter(is_evicted)).copied()
+    }
+
+    fn new_member(&mut self, frame: &Frame, group: &str) -> Option<Story> {
+        let story = self.next_story()?;
+        let report = Member {
+            story,
+            group_id: group.to_owned(),
+            client_id: frame.client_id.clone(),
+            ..Member::default()
+        };
+        self.members.insert(
+            story,
+            MemberStory {
+                report,
+                ..MemberStory::default()
+            },
+        );
+        Some(story)
+    }
+
+    fn name_member(&mut self, story: Story, id: String) -> Option<()> {
+        let member = self.members.get_mut(&story)?;
+        add_once(&mut member.report.member_ids, &id);
+        *self.by_member_id.slot((member.report.group_id.clone(), id)) = story;
+        Some(())
+    }
+
+    fn joining(&mut self, frame: &mut Frame, question: &Question) -> Option<&mut Member> {
+        let Question::Member(story, _) = question else {
+            return None;
+        };
+        let member = self.members.get_mut(story)?;
+        member.enter(JOINING, frame);
+        Some(&mut member.report)
+    }
+}
+
+/// The id that a response gives its member. Also fills in the summary.
+fn given_member_id(frame: &mut Frame) -> Option<Str> {
+    let id = match ApiKey(frame.api_key?) {
+        ApiKey::JOIN_GROUP => {
+            let body: JoinGroupResponse = response_body(frame)?;
+            if body.error_code == ErrorCode::NONE {
+                let role = if body.leader == body.member_id {
+                    ", as leader"
+                } else {
+                    ""
+                };
+                frame.summary = format!("generation {}{role}", body.generation_id);
+            }
+            body.member_id
+        }
+        ApiKey::CONSUMER_GROUP_HEARTBEAT => {
+            response_body::<ConsumerGroupHeartbeatResponse>(frame)?.member_id?
+        }
+        _ => return None,
+    };
+    Some(id).filter(|id| !id.is_empty())
+}

@@ -1,0 +1,222 @@
+//! Follows producers and group members across connections.
+
+mod findings;
+mod groups;
+mod member;
+mod producer;
+mod reading;
+mod transactions;
+mod writing;
+
+pub use member::member_machine;
+
+use crate::limits::{MAX_LISTED_ITEMS, MAX_LISTED_TRANSACTIONS, MAX_STORIES, MAX_TABLE_ENTRIES};
+use crate::{Finding, Frame, Report, Step};
+use kafka_xray_codec::frame::Body;
+use kafka_xray_codec::{ApiKey, ApiResponse, ErrorCode, Request, Response, Uuid};
+use member::MemberStory;
+use producer::{Identity, ProducerStory};
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+/// The number of a story. Producers and members share the numbering.
+type Story = u32;
+/// What stays the same when a client reconnects: its host and its client id.
+type Client = (IpAddr, Option<String>);
+
+#[derive(Default)]
+pub(crate) struct Stories {
+    producers: BTreeMap<Story, ProducerStory>,
+    by_transactional_id: BTreeMap<String, Story>,
+    by_producer_id: Table<i64, Story>,
+    /// Idempotent producers that have asked for an id and not got one.
+    awaiting_id: Table<Client, Story>,
+    recent_batches: Table<(Story, writing::Place), writing::RecentBatches>,
+    listed_transactions: usize,
+
+    members: BTreeMap<Story, MemberStory>,
+    by_member_id: Table<(String, String), Story>,
+    by_connection: Table<(String, u32), Story>,
+    /// Members that were evicted, and may come back on a new connection.
+    evicted: Table<(String, Client), Story>,
+
+    topic_names: Table<[u8; 16], String>,
+    findings: findings::Findings,
+    has_omitted_stories: bool,
+}
+
+/// What a request asked, kept to make sense of its response.
+pub(crate) struct Asked {
+    pub(crate) frame: u32,
+    time: f64,
+    stories: Vec<Story>,
+    transactional_ids: Vec<String>,
+    question: Question,
+}
+
+#[derive(Default)]
+enum Question {
+    #[default]
+    Other,
+    Init(Story),
+    Add(Story, Identity, transactions::Addition),
+    End(Story, Identity, bool),
+    Markers(Vec<(Story, Identity, bool)>),
+    Produce(Vec<writing::SentBatch>),
+    Member(Story, groups::Call),
+}
+
+impl Stories {
+    pub(crate) fn request(&mut self, frame: &mut Frame) -> Asked {
+        let question = match ApiKey(frame.api_key.unwrap_or(-1)) {
+            _ if frame.error.is_some() => None,
+            ApiKey::PRODUCE => self.produce(frame),
+            ApiKey::FETCH => self.fetch(frame),
+            ApiKey::FIND_COORDINATOR => self.find_coordinator(frame),
+            key => self
+                .transaction_request(key, frame)
+                .or_else(|| self.group_request(key, frame)),
+        };
+        Asked {
+            frame: frame.number,
+            time: frame.time,
+            stories: frame.steps.iter().map(|step| step.story).collect(),
+            transactional_ids: frame.transactional_ids.clone(),
+            question: question.unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn response(&mut self, frame: &mut Frame, mut asked: Asked, errors: &[ErrorCode]) {
+        frame.steps = asked.stories.iter().map(|story| step(*story)).collect();
+        frame.transactional_ids = std::mem::take(&mut asked.transactional_ids);
+        if frame.error.is_some() {
+            return;
+        }
+        match &asked.question {
+            Question::Other => self.describe_response(frame),
+            Question::Produce(batches) => self.produced(frame, &asked, batches),
+            Question::Member(story, call) => {
+                self.group_response(frame, &asked, *story, call, errors)
+            }
+            _ => self.transaction_response(frame, &asked, errors),
+        };
+    }
+
+    /// `ending` says what came instead of the response.
+    pub(crate) fn unanswered(&mut self, asked: &Asked, ending: &str) {
+        if let Question::Init(story) = asked.question {
+            self.findings.init_unanswered(story, asked.frame, ending);
+        }
+    }
+
+    pub(crate) fn finish(mut self, report: &mut Report) {
+        for story in self.producers.into_values() {
+            report
+                .producers
+                .push(story.finish(&mut self.findings, report.end_time));
+        }
+        report.members = self
+            .members
+            .into_values()
+            .map(|story| story.report)
+            .collect();
+        report.findings = self.findings.into_iter().collect();
+        report
+            .findings
+            .sort_by_key(|finding: &Finding| (finding.kind, finding.frames.first().copied()));
+        if self.has_omitted_stories {
+            let omission =
+                format!("Only the first {MAX_STORIES} producers and members are followed.");
+            report.omissions.push(omission);
+        }
+        if self.listed_transactions > MAX_LISTED_TRANSACTIONS {
+            report.omissions.push(format!(
+                "Only the first {MAX_LISTED_TRANSACTIONS} finished transactions are listed; all are counted."
+            ));
+        }
+    }
+
+    fn next_story(&mut self) -> Option<Story> {
+        let count = self.producers.len() + self.members.len();
+        self.has_omitted_stories |= count == MAX_STORIES;
+        (count < MAX_STORIES).then_some(count as Story + 1)
+    }
+
+    /// Such as `orders-0`. Newer versions give the topic's id instead of its name.
+    fn partition_name(&self, topic: &kafka_xray_codec::Str, id: Uuid, index: i32) -> String {
+        match self.topic_names.0.get(&id.0) {
+            _ if id == Uuid::ZERO => format!("{topic}-{index}"),
+            Some(name) => format!("{name}-{index}"),
+            None => format!("{id}-{index}"),
+        }
+    }
+}
+
+/// A map that starts afresh when it is full. What it held is learnt again from later frames.
+struct Table<K, V>(BTreeMap<K, V>);
+
+impl<K, V> Default for Table<K, V> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<K: Ord, V: Default> Table<K, V> {
+    fn slot(&mut self, key: K) -> &mut V {
+        if self.0.len() >= MAX_TABLE_ENTRIES && !self.0.contains_key(&key) {
+            self.0.clear();
+        }
+        self.0.entry(key).or_default()
+    }
+}
+
+fn request_body<B: Body>(frame: &Frame) -> Option<B> {
+    Request::<B>::decode(&frame.bytes)
+        .ok()
+        .map(|request| request.body)
+}
+
+fn response_body<B: ApiResponse>(frame: &Frame) -> Option<B> {
+    Response::<B>::decode(&frame.bytes, frame.api_version?)
+        .ok()
+        .map(|response| response.body)
+}
+
+fn client_of(frame: &Frame) -> Client {
+    (frame.client.ip(), frame.client_id.clone())
+}
+
+fn step(story: Story) -> Step {
+    Step {
+        story,
+        inferred_states: Vec::new(),
+    }
+}
+
+/// Makes the frame part of a story, and gives the list for the states that it implies.
+fn states_of(frame: &mut Frame, story: Story) -> &mut Vec<&'static str> {
+    let index = frame
+        .steps
+        .iter()
+        .position(|step| step.story == story)
+        .unwrap_or_else(|| {
+            frame.steps.push(step(story));
+            frame.steps.len() - 1
+        });
+    &mut frame.steps[index].inferred_states
+}
+
+fn add_once<T: PartialEq + ToOwned<Owned = T>>(list: &mut Vec<T>, item: &T) {
+    if list.len() < MAX_LISTED_ITEMS && !list.contains(item) {
+        list.push(item.to_owned());
+    }
+}
+
+/// The first few parts of a summary, and how many more there are.
+fn listed(mut parts: impl Iterator<Item = String>) -> String {
+    let shown = parts.by_ref().take(3).collect::<Vec<_>>().join("; ");
+    match parts.count() {
+        0 => shown,
+        more => format!("{shown}; and {more} more"),
+    }
+}

@@ -1,0 +1,81 @@
+//! Summaries of what consumers fetch, and the topic names that Metadata teaches.
+
+use super::{Question, Stories, listed, request_body, response_body};
+use crate::Frame;
+use crate::wording::counted;
+use kafka_xray_codec::messages::{FetchRequest, FetchResponse, MetadataResponse};
+use kafka_xray_codec::{ApiKey, ErrorCode, Uuid};
+
+const READ_COMMITTED: i8 = 1;
+
+impl Stories {
+    pub(super) fn fetch(&mut self, frame: &mut Frame) -> Option<Question> {
+        let body: FetchRequest = request_body(frame)?;
+        let wanted = listed(body.topics.iter().flat_map(|topic| {
+            topic.partitions.iter().map(|each| {
+                let partition = self.partition_name(&topic.topic, topic.topic_id, each.partition);
+                format!("{partition} from offset {}", each.fetch_offset)
+            })
+        }));
+        let isolation = if body.isolation_level == READ_COMMITTED {
+            "read_committed"
+        } else {
+            "read_uncommitted"
+        };
+        frame.summary = if wanted.is_empty() {
+            isolation.to_owned()
+        } else {
+            format!("{wanted}, {isolation}")
+        };
+        None
+    }
+
+    pub(super) fn describe_response(&mut self, frame: &mut Frame) -> Option<()> {
+        match ApiKey(frame.api_key?) {
+            ApiKey::METADATA => self.learn_topics(response_body(frame)?),
+            ApiKey::FETCH => frame.summary = self.describe_fetched(&response_body(frame)?),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn learn_topics(&mut self, body: MetadataResponse) {
+        for topic in body.topics {
+            if let Some(name) = topic
+                .name
+                .filter(|name| !name.is_empty() && topic.topic_id != Uuid::ZERO)
+            {
+                *self.topic_names.slot(topic.topic_id.0) = name.to_string();
+            }
+        }
+    }
+
+    fn describe_fetched(&self, body: &FetchResponse) -> String {
+        listed(body.responses.iter().flat_map(|topic| {
+            topic
+                .partitions
+                .iter()
+                .filter(|data| data.error_code == ErrorCode::NONE)
+                .map(|data| {
+                    let partition =
+                        self.partition_name(&topic.topic, topic.topic_id, data.partition_index);
+                    let size = counted(
+                        data.records
+                            .as_ref()
+                            .map_or(0, |records| records.len() as u64),
+                        "byte",
+                    );
+                    let fetched = format!(
+                        "{size} of {partition}, high watermark {}",
+                        data.high_watermark
+                    );
+                    match data.last_stable_offset {
+                        stable if (0..data.high_watermark).contains(&stable) => {
+                            format!("{fetched}, last stable offset {stable}")
+                        }
+                        _ => fetched,
+                    }
+                })
+        }))
+    }
+}

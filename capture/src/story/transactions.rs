@@ -1,0 +1,401 @@
+//! The requests that producers and brokers exchange with the transaction coordinator.
+
+use super::findings::{Answer, Attempt};
+use super::producer::{Identity, Turn};
+use super::{
+    Asked, Question, Stories, Story, add_once, client_of, listed, request_body, response_body,
+    states_of,
+};
+use crate::Frame;
+use kafka_xray_codec::messages::{
+    AddOffsetsToTxnRequest, AddPartitionsToTxnRequest, EndTxnRequest, EndTxnResponse,
+    FindCoordinatorRequest, InitProducerIdRequest, InitProducerIdResponse, TxnOffsetCommitRequest,
+    WriteTxnMarkersRequest,
+};
+use kafka_xray_codec::{ApiKey, ErrorCode, Str};
+
+const TRANSACTION_KEY_TYPE: i8 = 1;
+
+pub(super) enum Addition {
+    Partitions(Vec<String>),
+    Group(String),
+}
+
+impl Stories {
+    pub(super) fn transaction_request(
+        &mut self,
+        key: ApiKey,
+        frame: &mut Frame,
+    ) -> Option<Question> {
+        let question = match key {
+            ApiKey::INIT_PRODUCER_ID => self.init(frame)?,
+            ApiKey::ADD_PARTITIONS_TO_TXN => self.add_partitions(frame)?,
+            ApiKey::ADD_OFFSETS_TO_TXN => {
+                let body: AddOffsetsToTxnRequest = request_body(frame)?;
+                let identity = Identity {
+                    id: body.producer_id,
+                    epoch: body.producer_epoch,
+                };
+                self.add_group(frame, &body.transactional_id, identity, &body.group_id)?
+            }
+            ApiKey::TXN_OFFSET_COMMIT => {
+                let body: TxnOffsetCommitRequest = request_body(frame)?;
+                let identity = Identity {
+                    id: body.producer_id,
+                    epoch: body.producer_epoch,
+                };
+                self.involve_member(frame, &body.group_id, &body.member_id);
+                self.add_group(frame, &body.transactional_id, identity, &body.group_id)?
+            }
+            ApiKey::END_TXN => {
+                let body: EndTxnRequest = request_body(frame)?;
+                let identity = Identity {
+                    id: body.producer_id,
+                    epoch: body.producer_epoch,
+                };
+                frame.summary = format!("{}, {identity}", decision(body.committed));
+                Question::End(
+                    self.involve(frame, Some(&body.transactional_id), identity.id)?,
+                    identity,
+                    body.committed,
+                )
+            }
+            ApiKey::WRITE_TXN_MARKERS => self.markers(frame)?,
+            _ => return None,
+        };
+        if let Question::Init(story) | Question::Add(story, ..) | Question::End(story, ..) =
+            question
+        {
+            self.attempt(story, key, frame);
+        }
+        Some(question)
+    }
+
+    pub(super) fn transaction_response(
+        &mut self,
+        frame: &mut Frame,
+        asked: &Asked,
+        errors: &[ErrorCode],
+    ) -> Option<()> {
+        // When one partition fails, the others are reported as not attempted.
+        let error = errors
+            .iter()
+            .copied()
+            .min_by_key(|error| *error == ErrorCode::OPERATION_NOT_ATTEMPTED);
+        match (&asked.question, error) {
+            (Question::Markers(markers), None) => {
+                for &(story, identity, commit) in markers {
+                    self.turn(story, frame, asked)?.mark(identity, commit);
+                }
+            }
+            (&Question::Init(story), _) => {
+                self.settle(story, frame, asked, error);
+                self.initialised(story, frame, asked)?;
+            }
+            (
+                &Question::Add(story, identity, _) | &Question::End(story, identity, _),
+                Some(error),
+            ) => {
+                self.settle(story, frame, asked, Some(error));
+                self.refused(story, identity, error, frame, asked)?;
+            }
+            (Question::Add(story, identity, addition), None) => {
+                self.settle(*story, frame, asked, None);
+                let mut turn = self.turn(*story, frame, asked)?;
+                let open = turn.ongoing(*identity)?;
+                match addition {
+                    Addition::Partitions(names) => names
+                        .iter()
+                        .for_each(|name| add_once(&mut open.partitions, name)),
+                    Addition::Group(group) => add_once(&mut open.groups, group),
+                }
+            }
+            (&Question::End(story, identity, commit), None) => {
+                self.settle(story, frame, asked, None);
+                self.turn(story, frame, asked)?.end(identity, commit);
+                let body: EndTxnResponse = response_body(frame)?;
+                if body.producer_id >= 0 {
+                    frame.summary = format!(
+                        "next: {}",
+                        Identity {
+                            id: body.producer_id,
+                            epoch: body.producer_epoch
+                        }
+                    );
+                }
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    pub(super) fn find_coordinator(&mut self, frame: &mut Frame) -> Option<Question> {
+        let body: FindCoordinatorRequest = request_body(frame)?;
+        let keys = if body.coordinator_keys.is_empty() {
+            vec![body.key]
+        } else {
+            body.coordinator_keys
+        };
+        frame.summary = listed(keys.iter().map(Str::to_string));
+        if body.key_type == TRANSACTION_KEY_TYPE {
+            for key in &keys {
+                self.involve(frame, Some(key), -1);
+            }
+        }
+        None
+    }
+
+    /// Makes the frame part of the story of a transactional id, or else of a producer id.
+    pub(super) fn involve(
+        &mut self,
+        frame: &mut Frame,
+        transactional_id: Option<&Str>,
+        producer_id: i64,
+    ) -> Option<Story> {
+        let name = transactional_id
+            .filter(|id| !id.is_empty())
+            .map(Str::to_string);
+        let by_id = self.by_producer_id.0.get(&producer_id).copied();
+        let known = match &name {
+            Some(name) => {
+                add_once(&mut frame.transactional_ids, name);
+                let is_nameless =
+                    |story: &Story| self.producers[story].report.transactional_id.is_none();
+                self.by_transactional_id
+                    .get(name)
+                    .copied()
+                    .or(by_id.filter(is_nameless))
+            }
+            None => by_id,
+        };
+        let story = known.or_else(|| self.next_story())?;
+        let report = &mut self.producers.entry(story).or_default().report;
+        report.story = story;
+        if let (Some(name), None) = (name, &report.transactional_id) {
+            self.by_transactional_id.insert(name.clone(), story);
+            report.transactional_id = Some(name);
+        }
+        self.attach(frame, story, producer_id)
+    }
+
+    fn attach(&mut self, frame: &mut Frame, story: Story, producer_id: i64) -> Option<Story> {
+        let report = &mut self.producers.get_mut(&story)?.report;
+        if producer_id >= 0 {
+            *self.by_producer_id.slot(producer_id) = story;
+            add_once(&mut report.producer_ids, &producer_id);
+        }
+        if let Some(name) = &report.transactional_id {
+            add_once(&mut frame.transactional_ids, name);
+        }
+        if let Some(client_id) = &frame.client_id {
+            add_once(&mut report.client_ids, client_id);
+        }
+        states_of(frame, story);
+        Some(story)
+    }
+
+    pub(super) fn turn<'a>(
+        &'a mut self,
+        story: Story,
+        frame: &'a mut Frame,
+        asked: &'a Asked,
+    ) -> Option<Turn<'a>> {
+        Some(Turn {
+            story: self.producers.get_mut(&story)?,
+            frame,
+            asked,
+            listed: &mut self.listed_transactions,
+        })
+    }
+
+    /// Calls out an error that says the producer's epoch is too old.
+    pub(super) fn refused(
+        &mut self,
+        story: Story,
+        identity: Identity,
+        error: ErrorCode,
+        frame: &mut Frame,
+        asked: &Asked,
+    ) -> Option<()> {
+        if !matches!(
+            error,
+            ErrorCode::PRODUCER_FENCED | ErrorCode::INVALID_PRODUCER_EPOCH
+        ) {
+            return None;
+        }
+        let mut turn = self.turn(story, frame, asked)?;
+        turn.fence(identity);
+        let cause = match turn.story.initialised {
+            Some((newer, number)) if newer.id != identity.id || newer.epoch > identity.epoch => {
+                format!("InitProducerId has since given out {newer} (frame {number})")
+            }
+            _ => "its epoch has been raised, by another instance, a timeout or the end of a transaction".to_owned(),
+        };
+        self.findings
+            .fenced(story, frame, error, identity.to_string(), cause);
+        Some(())
+    }
+
+    fn init(&mut self, frame: &mut Frame) -> Option<Question> {
+        let body: InitProducerIdRequest = request_body(frame)?;
+        let is_transactional = body.transactional_id.is_some();
+        frame.summary = match is_transactional {
+            true => format!("timeout {} ms", body.transaction_timeout_ms),
+            false => "idempotent".to_owned(),
+        };
+        if body.producer_id >= 0 {
+            frame.summary += &format!(
+                ", was {}",
+                Identity {
+                    id: body.producer_id,
+                    epoch: body.producer_epoch
+                }
+            );
+        }
+        if is_transactional || body.producer_id >= 0 {
+            return self
+                .involve(frame, body.transactional_id.as_ref(), body.producer_id)
+                .map(Question::Init);
+        }
+        let story = match self.awaiting_id.0.get(&client_of(frame)) {
+            Some(&story) => self.attach(frame, story, -1)?,
+            None => self.involve(frame, None, -1)?,
+        };
+        *self.awaiting_id.slot(client_of(frame)) = story;
+        Some(Question::Init(story))
+    }
+
+    fn initialised(&mut self, story: Story, frame: &mut Frame, asked: &Asked) -> Option<()> {
+        let body = response_body(frame)
+            .filter(|body: &InitProducerIdResponse| body.error_code == ErrorCode::NONE)?;
+        let identity = Identity {
+            id: body.producer_id,
+            epoch: body.producer_epoch,
+        };
+        frame.summary = identity.to_string();
+        self.awaiting_id.0.remove(&client_of(frame));
+        self.attach(frame, story, identity.id);
+        self.turn(story, frame, asked)
+            .map(|mut turn| turn.initialise(identity))
+    }
+
+    fn add_partitions(&mut self, frame: &mut Frame) -> Option<Question> {
+        let body: AddPartitionsToTxnRequest = request_body(frame)?;
+        // From version 4 it is a leader that asks, about a Produce which tells the story itself.
+        if !body.transactions.is_empty() {
+            for transaction in &body.transactions {
+                self.involve(
+                    frame,
+                    Some(&transaction.transactional_id),
+                    transaction.producer_id,
+                );
+            }
+            let verb = if body.transactions.iter().all(|each| each.verify_only) {
+                "verifies"
+            } else {
+                "adds"
+            };
+            frame.summary = format!("a leader {verb} its partition");
+            return None;
+        }
+        let identity = Identity {
+            id: body.v3_and_below_producer_id,
+            epoch: body.v3_and_below_producer_epoch,
+        };
+        let names: Vec<_> = (body.v3_and_below_topics.iter())
+            .flat_map(|topic| {
+                topic
+                    .partitions
+                    .iter()
+                    .map(|index| format!("{}-{index}", topic.name))
+            })
+            .take(crate::limits::MAX_LISTED_ITEMS)
+            .collect();
+        frame.summary = format!("{}, {identity}", listed(names.iter().cloned()));
+        let story = self.involve(
+            frame,
+            Some(&body.v3_and_below_transactional_id),
+            identity.id,
+        )?;
+        Some(Question::Add(story, identity, Addition::Partitions(names)))
+    }
+
+    fn add_group(
+        &mut self,
+        frame: &mut Frame,
+        name: &Str,
+        identity: Identity,
+        group: &Str,
+    ) -> Option<Question> {
+        frame.summary = format!("group {group}, {identity}");
+        let story = self.involve(frame, Some(name), identity.id)?;
+        Some(Question::Add(
+            story,
+            identity,
+            Addition::Group(group.to_string()),
+        ))
+    }
+
+    fn markers(&mut self, frame: &mut Frame) -> Option<Question> {
+        let body: WriteTxnMarkersRequest = request_body(frame)?;
+        let markers = (body.markers.iter()).map(|marker| {
+            (
+                Identity {
+                    id: marker.producer_id,
+                    epoch: marker.producer_epoch,
+                },
+                marker.transaction_result,
+            )
+        });
+        frame.summary = listed(
+            markers
+                .clone()
+                .map(|(identity, commit)| format!("{}, {identity}", decision(commit))),
+        );
+        let followed = markers.filter_map(|(identity, commit)| {
+            Some((self.involve(frame, None, identity.id)?, identity, commit))
+        });
+        Some(Question::Markers(followed.collect()))
+    }
+
+    /// A producer has one request of each coordinator API in flight, so a second one is a retry.
+    fn attempt(&mut self, story: Story, key: ApiKey, frame: &mut Frame) -> Option<()> {
+        let attempt = Attempt {
+            frame: frame.number,
+            answer: Answer::None,
+        };
+        let earlier = self
+            .producers
+            .get_mut(&story)?
+            .attempts
+            .insert(key, attempt)?;
+        let is_retry = match earlier.answer {
+            Answer::None => true,
+            Answer::Refused(error) => error.is_retriable(),
+            Answer::Accepted => false,
+        };
+        is_retry.then(|| self.findings.retry(story, frame, earlier))
+    }
+
+    fn settle(
+        &mut self,
+        story: Story,
+        frame: &Frame,
+        asked: &Asked,
+        error: Option<ErrorCode>,
+    ) -> Option<()> {
+        let attempt = self
+            .producers
+            .get_mut(&story)?
+            .attempts
+            .get_mut(&ApiKey(frame.api_key?))?;
+        if attempt.frame == asked.frame {
+            attempt.answer = error.map_or(Answer::Accepted, Answer::Refused);
+        }
+        Some(())
+    }
+}
+
+fn decision(commit: bool) -> &'static str {
+    if commit { "commit" } else { "abort" }
+}

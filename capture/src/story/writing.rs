@@ -1,0 +1,205 @@
+//! Produce: which producer wrote what where, and which batches are retries.
+
+use super::findings::{Answer, Attempt};
+use super::producer::Identity;
+use super::{Asked, Question, Stories, Story, add_once, listed, request_body, response_body};
+use crate::Frame;
+use crate::wording::counted;
+use kafka_xray_codec::messages::{ProduceRequest, ProduceResponse};
+use kafka_xray_codec::records::Batch;
+use kafka_xray_codec::{ErrorCode, Str};
+use std::collections::{BTreeMap, VecDeque};
+
+/// A producer has at most this many batches in flight to a partition.
+const BATCHES_IN_FLIGHT: usize = 5;
+
+pub(super) struct SentBatch {
+    story: Story,
+    identity: Identity,
+    /// As on the wire, which stays the same when a topic id's name is learnt.
+    place: Place,
+    partition: String,
+    sequence: i32,
+    records: u32,
+    is_transactional: bool,
+}
+
+/// A topic's name or id, and a partition.
+pub(super) type Place = (String, [u8; 16], i32);
+
+/// The latest batches from one producer to one partition.
+pub(super) type RecentBatches = VecDeque<RecentBatch>;
+
+pub(super) struct RecentBatch {
+    key: (Identity, i32),
+    attempt: Attempt,
+    is_counted: bool,
+}
+
+impl Stories {
+    pub(super) fn produce(&mut self, frame: &mut Frame) -> Option<Question> {
+        let body: ProduceRequest = request_body(frame)?;
+        let (mut parts, mut sent, mut writer) = (Vec::new(), Vec::new(), None);
+        for topic in &body.topic_data {
+            for data in &topic.partition_data {
+                let partition = self.partition_name(&topic.name, topic.topic_id, data.index);
+                let batch = data
+                    .records
+                    .as_ref()
+                    .and_then(|records| Batch::parse(records).ok());
+                parts.push(describe(&partition, batch));
+                let Some(batch) = batch.filter(|batch| batch.producer_id() >= 0) else {
+                    continue;
+                };
+                let identity = *writer.insert(Identity {
+                    id: batch.producer_id(),
+                    epoch: batch.producer_epoch(),
+                });
+                sent.extend(
+                    self.involve(frame, body.transactional_id.as_ref(), identity.id)
+                        .map(|story| SentBatch {
+                            story,
+                            identity,
+                            place: place(&topic.name, topic.topic_id.0, data.index),
+                            partition,
+                            sequence: batch.base_sequence(),
+                            records: record_count(&batch),
+                            is_transactional: batch.is_transactional(),
+                        }),
+                );
+            }
+        }
+        frame.summary = listed(parts.into_iter());
+        frame
+            .summary
+            .extend(writer.map(|identity| format!(", {identity}")));
+        if body.acks == 0 {
+            frame.summary += ", acks=0";
+        }
+        sent.iter().for_each(|batch| self.remember(batch, frame));
+        Some(Question::Produce(sent))
+    }
+
+    pub(super) fn produced(
+        &mut self,
+        frame: &mut Frame,
+        asked: &Asked,
+        sent: &[SentBatch],
+    ) -> Option<()> {
+        let body: ProduceResponse = response_body(frame)?;
+        let results = (body.responses.iter()).flat_map(|topic| {
+            topic
+                .partition_responses
+                .iter()
+                .map(move |result| (topic, result))
+        });
+        let written = results
+            .clone()
+            .filter(|(_, result)| result.error_code == ErrorCode::NONE);
+        frame.summary = listed(written.map(|(topic, result)| {
+            let partition = self.partition_name(&topic.name, topic.topic_id, result.index);
+            format!("{partition} at offset {}", result.base_offset)
+        }));
+        let errors: BTreeMap<_, _> = results
+            .map(|(topic, result)| {
+                (
+                    place(&topic.name, topic.topic_id.0, result.index),
+                    result.error_code,
+                )
+            })
+            .collect();
+        let mut is_fenced = false;
+        for batch in sent {
+            match errors.get(&batch.place) {
+                Some(&ErrorCode::NONE) => {
+                    self.written(batch, frame, asked);
+                }
+                Some(&error) => {
+                    if let Some(recent) = self.recent(batch) {
+                        recent.attempt.answer = Answer::Refused(error);
+                    }
+                    is_fenced = is_fenced
+                        || self
+                            .refused(batch.story, batch.identity, error, frame, asked)
+                            .is_some();
+                }
+                None => {}
+            }
+        }
+        Some(())
+    }
+
+    fn remember(&mut self, batch: &SentBatch, frame: &mut Frame) {
+        let attempt = Attempt {
+            frame: frame.number,
+            answer: Answer::None,
+        };
+        if let Some(recent) = self.recent(batch) {
+            let earlier = std::mem::replace(&mut recent.attempt, attempt);
+            if frame.retry_of.is_none() {
+                self.findings.retry(batch.story, frame, earlier);
+            }
+            return;
+        }
+        let recent = self.recent_batches.slot((batch.story, batch.place.clone()));
+        if recent.len() == BATCHES_IN_FLIGHT {
+            recent.pop_front();
+        }
+        recent.push_back(RecentBatch {
+            key: (batch.identity, batch.sequence),
+            attempt,
+            is_counted: false,
+        });
+    }
+
+    fn recent(&mut self, batch: &SentBatch) -> Option<&mut RecentBatch> {
+        let recent = self
+            .recent_batches
+            .0
+            .get_mut(&(batch.story, batch.place.clone()))?;
+        recent
+            .iter_mut()
+            .find(|recent| recent.key == (batch.identity, batch.sequence))
+    }
+
+    fn written(&mut self, batch: &SentBatch, frame: &mut Frame, asked: &Asked) -> Option<()> {
+        if let Some(recent) = self.recent(batch) {
+            recent.attempt.answer = Answer::Accepted;
+            // The leader answers a duplicate as it did the original, and writes nothing.
+            if std::mem::replace(&mut recent.is_counted, true) {
+                return None;
+            }
+        }
+        let mut turn = self.turn(batch.story, frame, asked)?;
+        turn.story.report.records += f64::from(batch.records);
+        if batch.is_transactional {
+            let open = turn.ongoing(batch.identity)?;
+            open.records += f64::from(batch.records);
+            add_once(&mut open.partitions, &batch.partition);
+        }
+        Some(())
+    }
+}
+
+fn place(topic: &Str, id: [u8; 16], index: i32) -> Place {
+    (topic.to_string(), id, index)
+}
+
+fn record_count(batch: &Batch<'_>) -> u32 {
+    batch
+        .record_count()
+        .and_then(|count| count.try_into().ok())
+        .unwrap_or(0)
+}
+
+fn describe(partition: &str, batch: Option<Batch<'_>>) -> String {
+    // Older formats send many messages, not one batch with a count.
+    let Some(batch) = batch.filter(|batch| batch.magic() >= 2) else {
+        return partition.to_owned();
+    };
+    let records = counted(record_count(&batch).into(), "record");
+    match batch.base_sequence() {
+        ..0 => format!("{records} to {partition}"),
+        sequence => format!("{records} to {partition} from sequence {sequence}"),
+    }
+}

@@ -1,0 +1,21 @@
+export type {
+  CaptureReport,
+  Connection,
+  Finding,
+  FindingKind,
+  Member,
+  NoticeKind,
+  Outcome,
+  Problem,
+  Producer,
+  Step,
+  Totals,
+  Transaction,
+} from '../generated/capture.js';
+export { decodeBody } from './body.js';
+export type { CapturedFrame, CaptureEvent, CaptureNotice } from './events.js';
+export { type FrameFilter, frameMatcher } from './filter.js';
+export { memberStateMachine } from './machine.js';
+export { init } from './module.js';
+export { readCapture, summarizeCapture } from './read.js';
+export { type PcapFrame, writePcap } from './write.js';

@@ -1,0 +1,127 @@
+import type { CaptureReport, Finding, Member, Producer, Transaction } from '../../../capture/index.js';
+
+const SHOWN_TRANSACTIONS = 20;
+const SHOWN_FRAMES = 6;
+
+/** Keeps the stories, and their findings, that have these ids. */
+export function narrow(
+  report: CaptureReport,
+  { clientId, transactionalId }: { clientId?: string; transactionalId?: string },
+): CaptureReport {
+  const producers = report.producers.filter(
+    (producer) =>
+      (clientId === undefined || producer.clientIds.includes(clientId)) &&
+      (transactionalId === undefined || producer.transactionalId === transactionalId),
+  );
+  const members = report.members.filter(
+    (member) => transactionalId === undefined && (clientId === undefined || member.clientId === clientId),
+  );
+  const stories = new Set([...producers, ...members].map(({ story }) => story));
+  return {
+    ...report,
+    producers,
+    members,
+    findings: report.findings.filter(({ story }) => stories.has(story)),
+  };
+}
+
+export function* storyLines(report: CaptureReport): Generator<string> {
+  const names = new Map<number, string>();
+  const start = report.startTime ?? 0;
+  yield* overview(report);
+  for (const producer of report.producers) {
+    names.set(producer.story, producerName(producer));
+    yield* ['', ...producerLines(producer, start)];
+  }
+  for (const member of report.members) {
+    names.set(member.story, memberName(member));
+    yield* ['', ...memberLines(member)];
+  }
+  if (report.findings.length > 0) yield* ['', 'Findings'];
+  for (const finding of report.findings) yield* findingLines(finding, names.get(finding.story) ?? '');
+}
+
+function* overview({ totals, startTime, endTime, connections }: CaptureReport): Generator<string> {
+  const span =
+    startTime === null
+      ? ''
+      : ` over ${seconds((endTime ?? 0) - startTime)} from ${new Date(startTime).toISOString()}`;
+  yield `${count(totals.packets, 'packet')}${span}`;
+  yield `${count(totals.requests, 'request')} and ${count(totals.responses, 'response')} on ${count(totals.kafkaConnections, 'Kafka connection')}`;
+  const remarks: [number, string][] = [
+    [totals.invalidFrames, 'invalid frame'],
+    [totals.unansweredRequests, 'unanswered request'],
+    [totals.skippedBytes, 'skipped byte'],
+    [totals.missingBytes, 'missing byte'],
+    [totals.unreadablePackets, 'unreadable packet'],
+    [totals.otherConnections, 'other TCP connection'],
+  ];
+  const given = remarks.filter(([number]) => number > 0).map(([number, noun]) => count(number, noun));
+  if (given.length > 0) yield given.join(', ');
+  const encrypted = new Set(connections.filter(({ tls }) => tls).map(({ server }) => server));
+  if (totals.tlsConnections > 0) {
+    yield `${count(totals.tlsConnections, 'unreadable TLS connection')}, to ${[...encrypted].slice(0, 10).join(', ')}`;
+  }
+}
+
+function producerName({ transactionalId, producerIds, clientIds }: Producer): string {
+  if (transactionalId !== null) return `Transactional id ${transactionalId}`;
+  return producerIds.length > 0
+    ? `Producer ${producerIds[0]}`
+    : `Producer without an id (${clientIds.join(', ')})`;
+}
+
+function* producerLines(producer: Producer, start: number): Generator<string> {
+  const { transactions, committed, aborted, inferredState } = producer;
+  const parts = [count(producer.records, 'acknowledged record')];
+  if (transactions.length + committed + aborted > 0) parts.push(`${committed} committed, ${aborted} aborted`);
+  if (inferredState) parts.push(`last state ${inferredState} (inferred)`);
+  yield `${producerName(producer)}: ${parts.join('; ')}`;
+  // The end is where a stuck producer's story matters.
+  const hidden = Math.max(0, transactions.length - SHOWN_TRANSACTIONS);
+  if (hidden > 0) yield `  (${count(hidden, 'earlier transaction')}: see --summary --json)`;
+  for (const transaction of transactions.slice(hidden)) yield `  ${transactionLine(transaction, start)}`;
+}
+
+function transactionLine(transaction: Transaction, start: number): string {
+  const { outcome, inferred, partitions, groups, startTime, endTime } = transaction;
+  const verdict = { open: 'no end', unknown: 'ended unseen', committed: outcome, aborted: outcome }[outcome];
+  const mark = inferred && verdict === outcome ? ' (inferred)' : '';
+  const places = [...partitions, ...groups.map((group) => `offsets of group ${group}`)];
+  return [
+    `${verdict}${mark}`.padEnd(18),
+    `at ${seconds(startTime - start)} for ${seconds(endTime - startTime)}`,
+    `frames ${transaction.firstFrame}-${transaction.lastFrame}`,
+    `producer ${transaction.producerId} epoch ${transaction.producerEpoch}`,
+    `${count(transaction.records, 'record')}${places.length > 0 ? `: ${places.join(', ')}` : ''}`,
+  ].join('  ');
+}
+
+function memberName({ groupId, clientId }: Member): string {
+  return `Member of group ${groupId}${clientId === null ? '' : ` (${clientId})`}`;
+}
+
+function* memberLines(member: Member): Generator<string> {
+  const state = member.inferredState ? `; last state ${member.inferredState} (inferred)` : '';
+  yield `${memberName(member)}: ${count(member.commits, 'commit')}, ${count(member.evictions, 'eviction')}${state}`;
+  for (const id of member.memberIds.slice(0, 5)) yield `  ${id}`;
+  if (member.memberIds.length > 5) yield '  (and more member ids: see --summary --json)';
+}
+
+function* findingLines(
+  { kind, message, count: times, frames, lesson }: Finding,
+  name: string,
+): Generator<string> {
+  const where = frames.slice(0, SHOWN_FRAMES).join(', ') + (frames.length > SHOWN_FRAMES ? ', ...' : '');
+  yield `  ${kind}${times > 1 ? ` (${times} times)` : ''}: ${name}`;
+  yield `    ${message}`;
+  yield `    ${frames.length === 1 ? 'Frame' : 'Frames'} ${where}. Lesson: kafka-xray sim ${lesson}`;
+}
+
+function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+function seconds(millis: number): string {
+  return `${(millis / 1000).toFixed(3)} s`;
+}
