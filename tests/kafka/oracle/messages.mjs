@@ -1,0 +1,28 @@
+// Messages written by Kafka's own classes. See RandomMessages.java for what a sample holds.
+import { runJava } from '../harness/index.mjs';
+
+/** Formats of tiered storage, share group state and the quorum-state file, which the codec leaves out. */
+const OUT_OF_SCOPE = /^(Remote|ShareSnapshot|ShareUpdate|QuorumStateData)/;
+
+/** JSON lines for each version in Kafka 4.4, then for each that only 3.9.1 still has. */
+export async function randomMessageLines(seed, count) {
+  const current = lines(await runJava('RandomMessages', [seed, count]));
+  const known = new Set(current.map(({ name, version }) => `${name} ${version}`));
+  const input = [...known].join('\n');
+  // The share group APIs were unstable in 3.9, and their v0 was withdrawn.
+  const removed = lines(await runJava('RandomMessages', [seed, count], { kafka: '3.9', input })).filter(
+    ({ name }) => !name.startsWith('Share'),
+  );
+  const marked = removed.map(({ name, text }) => ({ name, text: text.replace('{', '{"removed":true,') }));
+  return [...current, ...marked].filter(({ name }) => !OUT_OF_SCOPE.test(name)).map(({ text }) => text);
+}
+
+function lines({ stdout }) {
+  return stdout
+    .trimEnd()
+    .split('\n')
+    .map((text) => {
+      const [, name, version] = /"name":"(\w+)","version":(\d+)/.exec(text);
+      return { name, version, text };
+    });
+}
