@@ -102,7 +102,6 @@ public class RandomMessages {
         Message header = new MessageFiller(headerSpec, headerVersion, random).filled();
         if (header instanceof RequestHeaderData request) {
             request.setRequestApiKey(api.apiKey()).setRequestApiVersion(version);
-            if (headerVersion == 0) request.setClientId(null);
         }
         json.put("apiKey", api.apiKey()).set("header", new MessageJson(headerSpec).of(header));
         byte[] head = write(header, headerVersion);

@@ -4,4 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { runJava } from '../harness/index.mjs';
 
 const { stdout } = await runJava('RandomBatches', [1, 4, 4]);
-writeFileSync(new URL('../../fixtures/batches/samples.jsonl.gz', import.meta.url), gzipSync(stdout, { level: 9 }));
+writeFileSync(
+  new URL('../../fixtures/batches/samples.jsonl.gz', import.meta.url),
+  gzipSync(stdout, { level: 9 }),
+);

@@ -4,7 +4,8 @@ import { gzipSync } from 'node:zlib';
 import { runJava } from '../harness/index.mjs';
 import { randomMessageLines } from '../oracle/messages.mjs';
 
-const write = (name, content) => writeFileSync(new URL(`../../fixtures/messages/${name}`, import.meta.url), content);
+const write = (name, content) =>
+  writeFileSync(new URL(`../../fixtures/messages/${name}`, import.meta.url), content);
 
 const lines = await randomMessageLines(1, 1);
 write('samples.jsonl.gz', gzipSync(`${lines.join('\n')}\n`, { level: 9 }));
