@@ -137,7 +137,7 @@ pub(super) fn compress(input: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(&MAGIC.to_le_bytes());
     out.extend_from_slice(&descriptor);
     out.push(descriptor_checksum(&descriptor));
-    for block in input.chunks(64 * 1024) {
+    for block in input.chunks(matcher::MAX_BLOCK) {
         let start = out.len();
         out.extend_from_slice(&[0; 4]);
         let most = block.len() + block.len() / 255 + 16;

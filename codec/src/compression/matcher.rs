@@ -4,6 +4,8 @@ use alloc::vec::Vec;
 
 /// No repeat starts in this many last bytes, or reaches the last five. LZ4 requires both.
 const TAIL: usize = 12;
+/// Positions are kept in 16 bits.
+pub(super) const MAX_BLOCK: usize = 64 * 1024;
 const HASH_BITS: u32 = 13;
 
 /// Some literals, then a repeat of earlier bytes.
@@ -17,7 +19,7 @@ pub(super) struct Sequence<'a> {
     pub length: usize,
 }
 
-/// Reports each sequence of a block of at most 64 KiB, and returns the literals after the last.
+/// Reports each sequence of a block of at most [`MAX_BLOCK`] bytes, and returns the literals after the last.
 #[inline(always)]
 pub(super) fn find<'a>(block: &'a [u8], mut emit: impl FnMut(Sequence<'a>)) -> &'a [u8] {
     let Some(last_start) = block.len().checked_sub(TAIL) else {

@@ -1,5 +1,6 @@
 //! Compression of record batches.
 
+mod bits;
 mod gzip;
 mod lz4;
 mod matcher;

@@ -99,16 +99,24 @@ impl Window<'_> {
         self.bytes.len() - SLACK - self.end
     }
 
-    /// The earlier output and the room, for a caller that writes by itself and then calls
-    /// [`advance`](Self::advance).
-    pub fn split(&mut self) -> (&[u8], &mut [u8]) {
-        let room = self.room();
-        let (history, rest) = self.bytes.split_at_mut(self.end);
-        (history, &mut rest[..room])
+    #[inline(always)]
+    pub fn push(&mut self, byte: u8) -> Step {
+        if self.room() == 0 {
+            return Err(Fault::TooLarge);
+        }
+        self.bytes[self.end] = byte;
+        self.end += 1;
+        Ok(())
     }
 
-    pub fn advance(&mut self, length: usize) {
-        self.end += length.min(self.room());
+    /// Adds `byte`, `length` times.
+    pub fn run(&mut self, byte: u8, length: usize) -> Step {
+        if length > self.room() {
+            return Err(Fault::TooLarge);
+        }
+        self.bytes[self.end..][..length].fill(byte);
+        self.end += length;
+        Ok(())
     }
 
     /// Adds the first `length` bytes of `source`.
