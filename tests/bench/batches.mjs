@@ -12,7 +12,11 @@ const EAGER = { eager: true };
 const DECODES = [
   { name: 'Decode, reading every value', targets: [5, 3] },
   { name: 'Decode to plain objects', options: EAGER, targets: [2, 2] },
-  ...['gzip', 'snappy', 'lz4', 'zstd'].map((compression) => ({ name: `Decode ${compression}`, compression, targets: [2.5, 1.5] })),
+  ...['gzip', 'snappy', 'lz4', 'zstd'].map((compression) => ({
+    name: `Decode ${compression}`,
+    compression,
+    targets: [2.5, 1.5],
+  })),
   { name: 'Decode one batch per call', batchCount: 1 },
   { name: 'Decode one record per batch', recordsPerBatch: 1 },
   { name: 'Decode one record per call', batchCount: 1, recordsPerBatch: 1 },
@@ -54,7 +58,10 @@ async function raceEncode({ compression = 'none', recordsPerBatch = RECORDS_PER_
     const calls = groups.map((records) => encoder(records, compression));
     const bytes = Buffer.from(await calls[0]());
     assert.ok(toJson(decodeBatches(bytes).batches[0].records) === toJson(numbered(groups[0])), name);
-    assert.ok(toJson(platformatic.recordsOf(platformatic.decode(bytes)[0])) === toJson(numbered(groups[0])), name);
+    assert.ok(
+      toJson(platformatic.recordsOf(platformatic.decode(bytes)[0])) === toJson(numbered(groups[0])),
+      name,
+    );
     let next = 0;
     sides[name] = () => calls[next++ % calls.length]();
   }
@@ -71,7 +78,10 @@ function numbered(records) {
 
 heading('Record batches');
 const report = peerTable();
-for (const [cases, run] of [[DECODES, raceDecode], [ENCODES, raceEncode]]) {
+for (const [cases, run] of [
+  [DECODES, raceDecode],
+  [ENCODES, raceEncode],
+]) {
   for (const each of cases) {
     for (const [index, [label, valueSize]] of Object.entries(VALUE_SIZES).entries()) {
       const name = `${each.name}, ${label}`;
@@ -86,7 +96,8 @@ for (const compression of ['gzip', 'snappy', 'lz4', 'zstd']) {
   for (const [label, valueSize] of Object.entries(VALUE_SIZES)) {
     if (!isWanted(`Encode ${compression}, ${label}`)) continue;
     const records = recordSource(valueSize)(RECORDS_PER_BATCH);
-    const shrinks = (encoder) => (encoder(records, 'none')().length / encoder(records, compression)().length).toFixed(2);
+    const shrinks = (encoder) =>
+      (encoder(records, 'none')().length / encoder(records, compression)().length).toFixed(2);
     row(`${compression}, ${label}`, shrinks(ourEncoder), shrinks(platformatic.encoder));
   }
 }

@@ -4,6 +4,14 @@ const WARM_UP_MS = 100;
 const SAMPLE_MS = 5;
 const ROUNDS = 21;
 
+/** On a busy machine, `--cpu-time` gives steadier figures than the wall clock. */
+const now = globalThis.process?.argv.includes('--cpu-time') ? cpuTime : () => performance.now();
+
+function cpuTime() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 /** Holds each result, so that the engine cannot skip the work. */
 export let lastResult;
 
@@ -35,12 +43,12 @@ async function callsPerSample(run) {
 }
 
 async function time(run, calls) {
-  const start = performance.now();
+  const start = now();
   for (let call = 0; call < calls; call++) {
     lastResult = run();
     if (lastResult instanceof Promise) lastResult = await lastResult;
   }
-  return performance.now() - start;
+  return now() - start;
 }
 
 function median(samples) {

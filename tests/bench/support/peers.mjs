@@ -61,7 +61,8 @@ export const kafkajs = {
       maxTimestamp: Number(records.at(-1).timestamp),
       lastOffsetDelta: records.length - 1,
     };
-    return async () => (await kafkajsBatch.RecordBatch({ ...options, records: messages.map(kafkajsRecord) })).buffer;
+    return async () =>
+      (await kafkajsBatch.RecordBatch({ ...options, records: messages.map(kafkajsRecord) })).buffer;
   },
 
   recordsOf: (batch) =>

@@ -10,7 +10,8 @@ export function heading(title, runtime = `Node ${process.version}`) {
 /** Prints the column names, and gives a function that prints a row. */
 export function table(...columns) {
   const widths = columns.map((name, index) => Math.max(name.length, index === 0 ? FIRST_WIDTH : 11));
-  const row = (...cells) => console.log(`| ${widths.map((width, index) => (cells[index] ?? '').padEnd(width)).join(' | ')} |`);
+  const row = (...cells) =>
+    console.log(`| ${widths.map((width, index) => (cells[index] ?? '').padEnd(width)).join(' | ')} |`);
   row(...columns);
   row(...widths.map((width) => '-'.repeat(width)));
   return row;

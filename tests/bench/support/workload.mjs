@@ -32,7 +32,14 @@ export function recordSource(valueSize) {
       key: encoder.encode(`key-${String(random(1e6)).padStart(6, '0')}`),
       value: encoder.encode(value.slice(0, valueSize)),
       headers: [
-        { key: 'trace-id', value: encoder.encode(random(2 ** 32).toString(16).padStart(8, '0')) },
+        {
+          key: 'trace-id',
+          value: encoder.encode(
+            random(2 ** 32)
+              .toString(16)
+              .padStart(8, '0'),
+          ),
+        },
         { key: 'source', value: encoder.encode('checkout') },
       ],
     };
