@@ -3,6 +3,7 @@ import { encodeMessage, encodeRequest, encodeResponse } from '../../messages/enc
 import { apiKeyOf } from '../../messages/names.js';
 import type { MessageInput, MessageName, RequestInput, ResponseInput } from '../../messages/types.js';
 import { CodecError, invalidValue } from '../../runtime/errors.js';
+import { checkInteger } from '../../runtime/options.js';
 import { bodyFromJson, isObject, structFromJson } from '../encode/from-json.js';
 import { decodeText, jsonValues } from '../encode/json-values.js';
 import { defineCommand } from '../support/command.js';
@@ -24,17 +25,24 @@ function encodeFrame({ direction, ...frame }: Line, isResponse: boolean): Uint8A
     : encodeResponse(input as ResponseInput);
 }
 
+/** A stored format may start with an int16: a value's version, or a key's type. */
+function encodeBody({ prefix, ...line }: Line): Uint8Array {
+  const body = encodeMessage({
+    ...line,
+    body: bodyFromJson(line.body, line.message as MessageName),
+  } as MessageInput);
+  if (prefix === undefined) return body;
+  const start = Buffer.alloc(2);
+  start.writeInt16BE(checkInteger(prefix, -0x8000, 0x7fff, 'prefix'));
+  return Buffer.concat([start, body]);
+}
+
 function encodeLine(json: unknown, isResponse: boolean): Uint8Array {
   if (!isObject(json)) throw invalidValue('the line', 'an object', json);
   const { kind, ...line } = json;
   if (kind === 'batch' || (kind === undefined && 'records' in line))
     return encodeBatch(line as unknown as BatchInput);
-  if (kind === 'message' || (kind === undefined && 'message' in line)) {
-    return encodeMessage({
-      ...line,
-      body: bodyFromJson(line.body, line.message as MessageName),
-    } as MessageInput);
-  }
+  if (kind === 'message' || (kind === undefined && 'message' in line)) return encodeBody(line);
   if (kind !== undefined) throw invalidValue('kind', '"batch" or "message", or no kind for a frame', kind);
   return encodeFrame(line, isResponse);
 }
