@@ -28,7 +28,13 @@ const SUITES = {
     nodeTests('tests/browser', 2);
   },
   kafka() {
-    requirePrograms({ javac: 'default-jdk-headless', mvn: 'maven', tshark: 'tshark', tcpdump: 'tcpdump' });
+    requirePrograms({
+      javac: 'default-jdk-headless',
+      mvn: 'maven',
+      tshark: 'tshark',
+      tcpdump: 'tcpdump',
+      kcat: 'kcat',
+    });
     nodeTests('tests/kafka', 2);
   },
   packaging() {
