@@ -23,6 +23,7 @@ pub use self::groups::{GroupState, GroupView, group_machine};
 pub use self::output::{Event, Output};
 pub use self::partitions::{PartitionLog, StoredBatch};
 pub use self::topic_partition::TopicPartition;
+pub(crate) use self::topic_partition::{by_topic, indexes_by_topic};
 pub use self::transactions::TransactionView;
 use self::{
     groups::GroupCoordinator,

@@ -19,7 +19,7 @@ impl TopicPartition {
         Self { topic, partition }
     }
 
-    pub(super) fn named(topic: &Str, partition: i32) -> Self {
+    pub(crate) fn named(topic: &Str, partition: i32) -> Self {
         Self::new(topic.to_string_lossy(), partition)
     }
 
@@ -43,7 +43,7 @@ pub(super) fn is_internal(topic: &str) -> bool {
 }
 
 /// Nests partitions under their topics, as messages do. Neighbours with one topic share an entry.
-pub(super) fn by_topic<'a, P, T>(
+pub(crate) fn by_topic<'a, P, T>(
     partitions: impl IntoIterator<Item = (&'a TopicPartition, P)>,
     topic: impl Fn(Str, Vec<P>) -> T,
 ) -> Vec<T> {
@@ -61,7 +61,7 @@ pub(super) fn by_topic<'a, P, T>(
 }
 
 /// [`by_topic`] for the messages that list only indexes.
-pub(super) fn indexes_by_topic<'a, T>(
+pub(crate) fn indexes_by_topic<'a, T>(
     partitions: impl IntoIterator<Item = &'a TopicPartition>,
     topic: impl Fn(Str, Vec<i32>) -> T,
 ) -> Vec<T> {

@@ -7,9 +7,15 @@ use super::store;
 use crate::broker::Broker;
 use crate::broker::node::{Call, Node, require};
 
+/// From this version on, a member must say which protocol it thinks was chosen.
+const FIRST_PROTOCOL_VERSION: i16 = 5;
+
 pub(in crate::broker) fn sync_group(broker: &mut Broker, call: Call, request: SyncGroupRequest) {
     let Broker { node, groups, .. } = broker;
-    let group = groups.joined(node, &request.group_id);
+    let names_protocol = request.protocol_type.is_some() && request.protocol_name.is_some();
+    let is_complete = names_protocol || call.version < FIRST_PROTOCOL_VERSION;
+    let group = require(is_complete, ErrorCode::INCONSISTENT_GROUP_PROTOCOL)
+        .and(groups.joined(node, &request.group_id));
     if let Err(error) = group.and_then(|group| group.sync(node, &call, &request)) {
         node.respond(&call, refusal(error));
     }

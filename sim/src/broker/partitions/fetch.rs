@@ -84,6 +84,8 @@ impl Reading<'_> {
         PartitionData {
             error_code,
             high_watermark: -1,
+            aborted_transactions: (error_code == ErrorCode::UNKNOWN_TOPIC_OR_PARTITION)
+                .then(Vec::new),
             records: Some(Bytes::new()),
             ..Default::default()
         }

@@ -104,14 +104,23 @@ impl Class {
 
     /// `variants` are the character in each of its cases.
     pub fn contains(&self, c: char, variants: &[char]) -> bool {
-        let candidates = if self.ignores_case { variants } else { &[c] };
-        let takes =
-            |item: &Item| candidates.iter().any(|c| item.set.contains(*c)) != item.is_negated;
+        let takes = |item: &Item| {
+            let folds = self.ignores_case && item.set.folds(variants);
+            let candidates = if folds { variants } else { &[c] };
+            candidates.iter().any(|c| item.set.contains(*c)) != item.is_negated
+        };
         self.items.iter().any(takes) != self.is_negated
     }
 }
 
 impl Set {
+    fn folds(&self, variants: &[char]) -> bool {
+        match self {
+            Self::Unicode(property) => property.folds(variants),
+            _ => true,
+        }
+    }
+
     fn contains(&self, c: char) -> bool {
         match self {
             Self::Range(range) => range.contains(&c.into()),

@@ -76,6 +76,12 @@ pub(super) fn property(name: &str) -> Option<Property> {
 }
 
 impl Property {
+    /// RE2/J's table for `(?i)\p{Ll}` has only the capitals with a one-way case, such as K.
+    pub fn folds(&self, variants: &[char]) -> bool {
+        !matches!(self, Self::Categories(categories) if *categories == [LowercaseLetter])
+            || ONE_WAY_CASES.contains(variants)
+    }
+
     pub fn contains(&self, c: char) -> bool {
         match self {
             Self::Any => true,
