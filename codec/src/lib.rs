@@ -48,6 +48,8 @@ pub mod crc;
 mod error;
 #[doc(hidden)]
 pub mod frame;
+#[doc(hidden)]
+pub mod hanging;
 pub mod inspect;
 pub mod isolation;
 mod limits;

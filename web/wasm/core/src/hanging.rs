@@ -7,7 +7,7 @@ use kafka_xray_codec::{
 use wasm_bindgen::prelude::*;
 
 /// `state` is missing if no coordinator knows the producer.
-#[wasm_bindgen(js_name = judgeOpenTransaction, unchecked_return_type = "'open' | 'ending' | 'hanging'")]
+#[wasm_bindgen(unchecked_return_type = "'open' | 'ending' | 'hanging'")]
 pub fn judge_open_transaction(state: Option<String>, includes_partition: bool) -> String {
     let view = state.map(|name| CoordinatorView {
         state: TransactionState::from_name(&name),

@@ -1,6 +1,7 @@
 //! WebAssembly exports behind the npm package's main entry: conversions only.
 
 mod batches;
+mod hanging;
 mod inspect;
 mod isolation;
 mod limits;

@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { describe, test } from 'node:test';
+import { promisify } from 'node:util';
+import { jsonLines } from '../kafka/harness/json.mjs';
+import { ERROR, mockCluster, sampleData, transactionsCommand } from './support/mock-cluster.mjs';
+
+describe('kafka-xray transactions', { concurrency: 2 }, () => {
+  test('list prints a table, or exact JSON', async (t) => {
+    const cluster = await mockCluster(t, sampleData());
+    assert.deepEqual(await cluster.run('--list'), {
+      code: 0,
+      stderr: '',
+      stdout:
+        'TransactionalId\tCoordinator\tProducerId         \tTransactionState\t\n' +
+        'billing        \t1          \t7                  \tOngoing         \t\n' +
+        'shipping       \t2          \t4611686018427387905\tCompleteAbort   \t\n',
+    });
+    const { stdout } = await cluster.run(
+      'list',
+      '--json',
+      '--state',
+      'ongoing,COMPLETE_ABORT',
+      '--producer-id',
+      '4611686018427387905',
+    );
+    assert.equal(
+      stdout,
+      '{"transactionalId":"shipping","coordinator":2,"producerId":4611686018427387905,"state":"CompleteAbort"}\n',
+    );
+    assert.deepEqual(cluster.received('ListTransactions').at(-1).body.stateFilters, [
+      'Ongoing',
+      'CompleteAbort',
+    ]);
+  });
+
+  test('a partial list names the broker and exits 1', async (t) => {
+    const cluster = await mockCluster(t, sampleData());
+    cluster.broker(2).isFrozen = true;
+    const { code, stdout, stderr } = await cluster.run('list', '--timeout', 3000);
+    assert.equal(code, 1);
+    assert.match(stdout, /billing/);
+    assert.match(stderr, /this list is partial.\n {2}UNREACHABLE: broker 2 \(127.0.0.1:\d+\)/);
+  });
+
+  test("a broker's refusal is reported by name, with no rows", async (t) => {
+    const cluster = await mockCluster(t, sampleData());
+    cluster.broker(2).on.ListTransactions = () => ({ errorCode: ERROR.INVALID_REGULAR_EXPRESSION });
+    const { code, stdout, stderr } = await cluster.run('list', '--transactional-id-pattern', '(');
+    assert.deepEqual([code, stdout], [1, '']);
+    assert.match(stderr, /^kafka-xray: INVALID_REGULAR_EXPRESSION: .*"\(" is not an RE2\/J expression\n$/);
+  });
+
+  test('diagnose explains each blocked partition', async (t) => {
+    const cluster = await mockCluster(t, sampleData());
+    const { code, stdout } = await cluster.run('diagnose', '--topic', 'orders');
+    assert.equal(code, 0);
+    assert.match(stdout, /^orders\s+1\s+2\s+12\s+30\s+hanging\s+4611686018427387905\s+shipping/m);
+    assert.match(stdout, /orders-1: read_committed consumers stop at offset 12.*\n {2}It is hanging/);
+    assert.match(stdout, / abort --topic orders --partition 1 --start-offset 12\n/);
+    assert.match(stdout, /It is merely open: "billing" is Ongoing/);
+    assert.deepEqual([...cluster.received('WriteTxnMarkers'), ...cluster.received('InitProducerId')], []);
+  });
+
+  test('an awkward id is escaped on screen, and survives the suggested command', async (t) => {
+    const cluster = await mockCluster(t, sampleData());
+    const id = "-it's $(echo x) \x1b[2J\n";
+    cluster.transactions[0].transactionalId = id;
+    assert.ok(!(await cluster.run('diagnose', '--topic', 'orders')).stdout.includes('\x1b'));
+    const [row] = jsonLines(
+      (await cluster.run('diagnose', '--topic', 'orders', '--partition', 2, '--json')).stdout,
+    );
+    const script = `kafka-xray() { shift; printf '%s\\0' "$@"; }; ${row.openTransactions[0].command}`;
+    const words = (await promisify(execFile)('bash', ['-c', script])).stdout.split('\0').slice(0, -1);
+    assert.equal((await transactionsCommand(...words)).code, 0);
+    assert.equal(cluster.received('InitProducerId')[0].body.transactionalId, id);
+  });
+
+  test('wrong usage exits 2 before anything is sent', async (t) => {
+    const cluster = await mockCluster(t, sampleData());
+    const cases = [
+      ['', /a subcommand is required/],
+      ['list --topic orders', /list does not take --topic/],
+      ['list --state Open', /--state must be one of Empty, Ongoing/],
+      ['list --producer-id=', /--producer-id has an empty value/],
+      ['describe', /--transactional-id is required/],
+      ['find-hanging', /needs --topic or --broker-id/],
+      ['find-hanging --broker-id 1 --partition 0', /--topic is required/],
+      ['abort --topic orders --partition 1', /either --start-offset/],
+      ['abort --topic orders --partition 1 --start-offset 12 --producer-id 7', /either --start-offset/],
+      ['abort --topic orders --partition 1 --producer-id 7', /--producer-epoch is required/],
+    ];
+    for (const [args, message] of cases) {
+      const { code, stderr } = await cluster.run(...args.split(' ').filter(Boolean));
+      assert.equal(code, 2, args);
+      assert.match(stderr, message);
+    }
+    assert.match((await transactionsCommand('list')).stderr, /--bootstrap-server is required/);
+    assert.deepEqual(cluster.requests, []);
+  });
+});

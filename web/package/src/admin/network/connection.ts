@@ -1,0 +1,86 @@
+import type { Apis } from '../../generated/message-types.js';
+import { decodeResponse } from '../../messages/decode.js';
+import { encodeRequest } from '../../messages/encode.js';
+import { apis } from '../../messages/tables.js';
+import type { Input } from '../../messages/types.js';
+import { AdminError, checkCode } from '../errors.js';
+import type { Channel } from './channel.js';
+
+/** The versions whose meaning this client knows, which may be fewer than the codec can write. */
+const VERSIONS = {
+  ApiVersions: [0, 3],
+  DescribeProducers: [0, 0],
+  DescribeTransactions: [0, 0],
+  FindCoordinator: [1, 6],
+  InitProducerId: [0, 5],
+  ListOffsets: [2, 9],
+  ListTransactions: [0, 2],
+  Metadata: [4, 13],
+  SaslAuthenticate: [0, 2],
+  SaslHandshake: [1, 1],
+  WriteTxnMarkers: [0, 2],
+} as const;
+
+export type Api = keyof typeof VERSIONS;
+type RequestBody<A extends Api> = Input<Apis[A]['request']>;
+export type ResponseBody<A extends Api> = Apis[A]['response'];
+/** A request's fields, or a function that gives them for the version agreed. */
+export type Body<A extends Api> = RequestBody<A> | ((version: number) => RequestBody<A>);
+
+const UNSUPPORTED_VERSION = 35;
+
+/** Typed requests to one broker, each at the highest version that both sides know. */
+export class Connection {
+  readonly label: string;
+  readonly #channel: Channel;
+  readonly #clientId: string;
+  #offered: ResponseBody<'ApiVersions'>['apiKeys'] = [];
+  #correlationId = 0;
+
+  constructor(channel: Channel, label: string, clientId: string) {
+    this.#channel = channel;
+    this.label = label;
+    this.#clientId = clientId;
+  }
+
+  async negotiate(): Promise<void> {
+    const software = { clientSoftwareName: 'kafka-xray', clientSoftwareVersion: 'unknown' };
+    let response = await this.#exchange('ApiVersions', VERSIONS.ApiVersions[1], software);
+    if (response.errorCode === UNSUPPORTED_VERSION) response = await this.#exchange('ApiVersions', 0, {});
+    checkCode(response.errorCode, `${this.label} would not say which versions it supports`);
+    this.#offered = response.apiKeys;
+  }
+
+  async send<A extends Api>(api: A, body: Body<A>): Promise<ResponseBody<A>> {
+    const version = this.#agreedVersion(api);
+    return this.#exchange(api, version, typeof body === 'function' ? body(version) : body);
+  }
+
+  #agreedVersion(api: Api): number {
+    const [min, max] = VERSIONS[api];
+    const key = apis().find(({ name }) => name === api)?.key;
+    const offer = this.#offered.find(({ apiKey }) => apiKey === key);
+    if (offer && offer.minVersion <= max && offer.maxVersion >= min) return Math.min(max, offer.maxVersion);
+    const problem = offer
+      ? `offers ${api} v${offer.minVersion}-${offer.maxVersion}, and this client needs v${min}-${max}`
+      : `does not support ${api}; it may be older than Kafka 3.0, or a controller`;
+    throw new AdminError('UNSUPPORTED_VERSION', `${this.label} ${problem}`);
+  }
+
+  async #exchange<A extends Api>(api: A, apiVersion: number, body: RequestBody<A>): Promise<ResponseBody<A>> {
+    this.#correlationId = (this.#correlationId + 1) | 0;
+    const correlationId = this.#correlationId;
+    const request = encodeRequest({ api, apiVersion, correlationId, clientId: this.#clientId, body });
+    const frame = await this.#channel.exchange(request, api);
+    try {
+      const response = decodeResponse(frame, { api, apiVersion });
+      if (response.correlationId === correlationId) return response.body;
+      throw new Error(`its correlation id is ${response.correlationId}, not ${correlationId}`);
+    } catch (cause) {
+      const message = `${this.label} sent a bad ${api} v${apiVersion} response: ${(cause as Error).message}`;
+      const error = new AdminError('BAD_RESPONSE', message);
+      this.#channel.close(error);
+      throw error;
+    }
+  }
+}

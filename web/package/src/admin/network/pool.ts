@@ -1,0 +1,74 @@
+import { connect, type Socket } from 'node:net';
+import { AdminError } from '../errors.js';
+import type { SaslOptions, TlsOptions } from '../types.js';
+import type { Address } from './address.js';
+import { Channel } from './channel.js';
+import { Connection } from './connection.js';
+
+export interface ConnectionSettings {
+  clientId: string;
+  requestTimeoutMs: number;
+  tls?: TlsOptions;
+  sasl?: SaslOptions;
+}
+
+interface Entry {
+  channel?: Channel;
+  ready: Promise<Connection>;
+}
+
+/** The socket never keeps the process alive: an operation's deadline does that. */
+async function openSocket({ host, port }: Address, tls?: TlsOptions): Promise<Socket> {
+  // TLS and SASL are loaded on demand, because loading takes longer than a plaintext listing.
+  const socket = tls ? (await import('./tls.js')).connectTls(host, port, tls) : connect({ host, port });
+  return socket.setNoDelay().unref();
+}
+
+/** One connection per broker, replaced once it has failed. */
+export class Pool {
+  readonly #settings: ConnectionSettings;
+  readonly #entries = new Map<string, Entry>();
+  readonly #closing = new AbortController();
+
+  constructor(settings: ConnectionSettings) {
+    this.#settings = settings;
+  }
+
+  /** Aborts, with a `CLOSED` error, when the pool closes. */
+  get closed(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** A connection that has agreed versions and logged in. */
+  connection(address: Address): Promise<Connection> {
+    const known = this.#entries.get(address.label);
+    if (known && !known.channel?.isClosed) return known.ready;
+    const entry: Entry = { ready: this.#open(address, (channel) => Object.assign(entry, { channel })) };
+    this.#entries.set(address.label, entry);
+    return entry.ready;
+  }
+
+  close(): void {
+    this.#closing.abort(new AdminError('CLOSED', 'the admin client is closed'));
+    for (const { channel } of this.#entries.values()) channel?.close(this.closed.reason);
+  }
+
+  async #open(address: Address, onChannel: (channel: Channel) => void): Promise<Connection> {
+    const { clientId, requestTimeoutMs, tls, sasl } = this.#settings;
+    const channel = new Channel(await openSocket(address, tls), address.label, requestTimeoutMs);
+    onChannel(channel);
+    const connection = new Connection(channel, address.label, clientId);
+    try {
+      this.closed.throwIfAborted();
+      channel.hangUpHint = '; check that security.protocol matches this listener';
+      await connection.negotiate();
+      if (sasl) await (await import('./sasl.js')).authenticate(connection, sasl);
+      // A SASL listener answers ApiVersions for anyone, and hangs up on the next request.
+      channel.hangUpHint = sasl ? '' : '; if that keeps happening, this listener may need SASL';
+      return connection;
+    } catch (error) {
+      channel.close(error as AdminError);
+      throw error;
+    }
+  }
+}

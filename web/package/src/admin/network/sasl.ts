@@ -1,0 +1,69 @@
+import { createHash, createHmac, pbkdf2, randomBytes, timingSafeEqual } from 'node:crypto';
+import { promisify } from 'node:util';
+import { AdminError, checkCode } from '../errors.js';
+import type { SaslOptions } from '../types.js';
+import type { Connection } from './connection.js';
+
+// Fewer iterations would make the password cheap to guess from our proof; more would stall us.
+const MIN_ITERATIONS = 4096;
+const MAX_ITERATIONS = 1_000_000;
+
+type Exchange = (token: string) => Promise<string>;
+
+/** Logs in on a new connection. */
+export async function authenticate(connection: Connection, sasl: SaslOptions): Promise<void> {
+  const { mechanism, username, password } = sasl;
+  const { label } = connection;
+  const handshake = await connection.send('SaslHandshake', { mechanism });
+  const offered =
+    handshake.mechanisms.length > 0 ? handshake.mechanisms.join(', ') : 'no SASL on this listener';
+  checkCode(handshake.errorCode, `${label} refused the mechanism ${mechanism}; it offers ${offered}`);
+
+  const exchange: Exchange = async (token) => {
+    const response = await connection.send('SaslAuthenticate', { authBytes: Buffer.from(token) });
+    const detail = response.errorMessage?.replaceAll(password, '[hidden]');
+    checkCode(response.errorCode, `${label} refused the ${mechanism} login`, detail);
+    return Buffer.from(response.authBytes).toString();
+  };
+  if (mechanism === 'PLAIN') await exchange(`\0${username}\0${password}`);
+  else await scram(exchange, sasl, label);
+}
+
+/** RFC 5802. Like Kafka, it does not normalise the password. */
+async function scram(exchange: Exchange, sasl: SaslOptions, label: string): Promise<void> {
+  const refuse = (reason: string): AdminError =>
+    new AdminError('SASL_AUTHENTICATION_FAILED', `${label} ${reason}`);
+  const [digest, keyBytes] = sasl.mechanism === 'SCRAM-SHA-256' ? ['sha256', 32] : ['sha512', 64];
+  const hmac = (key: Buffer, text: string): Buffer => createHmac(digest, key).update(text).digest();
+
+  const nonce = randomBytes(24).toString('base64url');
+  const name = sasl.username.replaceAll('=', '=3D').replaceAll(',', '=2C');
+  const clientFirst = `n=${name},r=${nonce}${sasl.delegationToken ? ',tokenauth=true' : ''}`;
+  const serverFirst = await exchange(`n,,${clientFirst}`);
+  const [, fullNonce, salt, count] = /^r=([^,]+),s=([^,]+),i=(\d+)/.exec(serverFirst) ?? [];
+  if (!fullNonce?.startsWith(nonce)) throw refuse('sent a SCRAM challenge that does not answer ours');
+  const iterations = Number(count);
+  if (iterations < MIN_ITERATIONS || iterations > MAX_ITERATIONS) {
+    throw refuse(`asked for ${count} SCRAM iterations, outside ${MIN_ITERATIONS} to ${MAX_ITERATIONS}`);
+  }
+
+  const salted = await promisify(pbkdf2)(
+    sasl.password,
+    Buffer.from(salt, 'base64'),
+    iterations,
+    keyBytes,
+    digest,
+  );
+  const clientKey = hmac(salted, 'Client Key');
+  const clientFinal = `c=biws,r=${fullNonce}`;
+  const transcript = `${clientFirst},${serverFirst},${clientFinal}`;
+  const signature = hmac(createHash(digest).update(clientKey).digest(), transcript);
+  const proof = Buffer.from(clientKey.map((byte, index) => byte ^ signature[index]));
+  const serverFinal = await exchange(`${clientFinal},p=${proof.toString('base64')}`);
+
+  const expected = hmac(hmac(salted, 'Server Key'), transcript);
+  const given = Buffer.from(/^v=([^,]*)/.exec(serverFinal)?.[1] ?? '', 'base64');
+  if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
+    throw refuse('could not prove that it knows this password, so it may not be the real broker');
+  }
+}

@@ -1,0 +1,175 @@
+import type { AdminError } from './errors.js';
+
+/** Certificates and keys are PEM text. The broker's certificate is always verified. */
+export interface TlsOptions {
+  /** The authorities to trust, instead of Node's own. */
+  ca?: string;
+  /** The client's certificate chain and key, for mutual TLS. */
+  cert?: string;
+  key?: string;
+  /** Decrypts `key`. */
+  passphrase?: string;
+  /** Whether the certificate must name the host that was dialled. Default: true. */
+  verifyHostname?: boolean;
+}
+
+export interface SaslOptions {
+  mechanism: 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512';
+  username: string;
+  password: string;
+  /** Set if the name and password are the id and HMAC of a delegation token. */
+  delegationToken?: boolean;
+}
+
+export interface AdminOptions {
+  /** `host:port` entries, as a list or joined by commas. There is no default. */
+  bootstrapServers: string | readonly string[];
+  clientId?: string;
+  /** The deadline of a whole operation, retries included. Default: 60,000. */
+  timeoutMs?: number;
+  /** How long one request may go unanswered before its connection is replaced. Default: 30,000. */
+  requestTimeoutMs?: number;
+  tls?: TlsOptions | boolean;
+  sasl?: SaslOptions;
+  /** Called with each failure that will be retried. */
+  onRetry?: (error: AdminError) => void;
+}
+
+export interface TopicPartition {
+  topic: string;
+  partition: number;
+}
+
+/** A transaction is listed if it passes every filter given. */
+export interface ListFilters {
+  /** An RE2/J expression that must match the whole id. Needs Kafka 4.1. */
+  transactionalIdPattern?: string;
+  /** Keeps those whose latest transaction began longer ago than this. Needs Kafka 3.8. */
+  durationFilterMs?: number | bigint;
+  /** Kafka's names, such as `Ongoing`. */
+  states?: readonly string[];
+  producerIds?: readonly (number | bigint)[];
+}
+
+export interface TransactionListing {
+  transactionalId: string;
+  /** The id of the broker that coordinates it. */
+  coordinator: number;
+  producerId: bigint;
+  state: string;
+}
+
+/** A result gathered from several brokers. It is partial unless `failures` is empty. */
+export interface Gathered {
+  failures: AdminError[];
+}
+
+export interface TransactionList extends Gathered {
+  transactions: TransactionListing[];
+}
+
+export interface TransactionDescription extends TransactionListing {
+  producerEpoch: number;
+  timeoutMs: number;
+  /** When its latest transaction began, in milliseconds since 1970; null if none has. */
+  startTimeMs: bigint | null;
+  partitions: TopicPartition[];
+}
+
+/** What a partition remembers of one producer. */
+export interface ProducerState {
+  producerId: bigint;
+  producerEpoch: number;
+  /** From the producer's latest marker here; -1 if there was none. */
+  coordinatorEpoch: number;
+  lastSequence: number;
+  lastTimestamp: bigint;
+  /** The first offset of its open transaction, or null. */
+  startOffset: bigint | null;
+}
+
+export interface OpenTransaction extends TopicPartition, ProducerState {
+  startOffset: bigint;
+  /**
+   * - `open`: its producer or its timeout will end it.
+   * - `ending`: it is decided, and its marker is on the way.
+   * - `hanging`: no coordinator will ever end it.
+   * - `unknown`: a broker that could tell did not answer.
+   */
+  verdict: 'open' | 'ending' | 'hanging' | 'unknown';
+  /** What the producer's coordinator holds; null if none was found to know the producer. */
+  transaction: TransactionDescription | null;
+}
+
+/** Give `topic`, `brokerId` or both. */
+export interface HangingSearch {
+  topic?: string;
+  partition?: number;
+  /** Searches this broker's replicas instead of the leaders. */
+  brokerId?: number;
+  /** Skips transactions written to more recently than this. Default: 15 minutes. */
+  maxTransactionTimeoutMs?: number;
+}
+
+export interface HangingTransactions extends Gathered {
+  transactions: OpenTransaction[];
+}
+
+export interface PartitionDiagnosis extends TopicPartition {
+  leader: number;
+  lastStableOffset: bigint;
+  highWatermark: bigint;
+  /** Earliest first. The first one holds the last stable offset. */
+  openTransactions: OpenTransaction[];
+}
+
+export interface Diagnosis extends Gathered {
+  partitions: PartitionDiagnosis[];
+}
+
+export interface AbortMarker extends TopicPartition {
+  producerId: bigint;
+  producerEpoch: number;
+  coordinatorEpoch: number;
+}
+
+/** A transaction by its first offset or, for brokers before 3.0, by the marker to write. */
+export type AbortTarget = TopicPartition &
+  (
+    | { startOffset: number | bigint }
+    | { producerId: number | bigint; producerEpoch: number; coordinatorEpoch: number }
+  );
+
+export interface AbortResult extends AbortMarker {
+  dryRun: boolean;
+  /** Only from a dry run by start offset: whether the transaction really hangs. */
+  verdict?: OpenTransaction['verdict'];
+}
+
+export interface TerminateResult {
+  transactionalId: string;
+  dryRun: boolean;
+  /** The transaction as it was found; null on brokers before 3.0, which cannot say. */
+  before: TransactionDescription | null;
+}
+
+/** A client for one cluster. It connects on demand. Only the methods with `dryRun` change anything. */
+export interface Admin {
+  /** Asks every broker. */
+  listTransactions(filters?: ListFilters): Promise<TransactionList>;
+  describeTransaction(transactionalId: string): Promise<TransactionDescription>;
+  /** Asks the partition's leader, or the replica on `brokerId`. */
+  describeProducers(target: TopicPartition & { brokerId?: number }): Promise<ProducerState[]>;
+  findHanging(search: HangingSearch): Promise<HangingTransactions>;
+  /** Says what holds back `read_committed` consumers on each partition of a topic. */
+  diagnose(target: { topic: string; partition?: number }): Promise<Diagnosis>;
+  /** Writes an abort marker to one partition, without the coordinator. For hanging transactions. */
+  abortTransaction(target: AbortTarget, options?: { dryRun?: boolean }): Promise<AbortResult>;
+  /** Has the coordinator fence the id's producer and abort what it has open. */
+  forceTerminateTransaction(
+    transactionalId: string,
+    options?: { dryRun?: boolean },
+  ): Promise<TerminateResult>;
+  /** Closes the connections and fails any operation in progress. */
+  close(): void;
+}
