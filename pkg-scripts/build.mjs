@@ -2,6 +2,7 @@
 import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { writeCommonJsEntries } from './commonjs.mjs';
 import { fail, root, runTool } from './process.mjs';
 import { installNpmDependencies } from './setup.mjs';
 import { buildWasm, MODULES, WASM_OUTPUT } from './wasm.mjs';
@@ -18,6 +19,7 @@ function buildPackage() {
     filter: (file) => !file.endsWith('.stamp') && !file.endsWith('.wasm.d.ts'),
   });
   runTool('typescript/bin/tsc', ['--project', 'web/package']);
+  writeCommonJsEntries(dist);
   chmodSync(join(dist, 'cli/main.js'), 0o755);
 }
 

@@ -1,6 +1,7 @@
 import * as bindings from '../wasm/core.js';
 import { WasmModule, type WasmSource } from './loader.js';
 
+/** @internal */
 export const core = new WasmModule(
   bindings,
   'kafka-xray',

@@ -1,11 +1,17 @@
-/** Where `init` finds a wasm module, when not beside the package's scripts. */
-export type WasmSource = string | URL | Response | Promise<Response> | BufferSource | WebAssembly.Module;
+import type { BinaryInput } from './input.js';
 
+/** Where `init` finds a wasm module, when not beside the package's scripts. */
+export type WasmSource = string | URL | Response | Promise<Response> | BinaryInput | CompiledModule;
+
+/** A `WebAssembly.Module`, which is not declared where there are only Node's types. */
+type CompiledModule = object;
+
+/** @internal */
 interface Instance {
   readonly memory: WebAssembly.Memory;
 }
 
-/** The part of wasm-bindgen's output that loads a module. */
+/** @internal The part of wasm-bindgen's output that loads a module. */
 interface Bindings {
   default(options: { module_or_path: WasmSource }): Promise<Instance>;
   initSync(options: { module: BufferSource }): Instance;
@@ -13,12 +19,12 @@ interface Bindings {
 
 let readFromDisk: ((url: URL) => BufferSource) | undefined;
 
-/** Makes every module load itself on first use, on platforms that can read files at once. */
+/** @internal Makes every module load itself on first use, on platforms that can read files at once. */
 export function loadOnDemand(read: (url: URL) => BufferSource): void {
   readFromDisk = read;
 }
 
-/** One wasm module, loaded at most once. */
+/** @internal One wasm module, loaded at most once. */
 export class WasmModule<B extends Bindings> {
   readonly #bindings: B;
   readonly #entry: string;
