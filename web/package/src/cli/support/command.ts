@@ -54,10 +54,11 @@ export function parseCommandLine(
     return { flags: {}, positionals, help: true };
 
   const flags: Record<string, boolean | string | string[]> = {};
-  for (const { name, rawName, value } of given) {
+  for (const { name, rawName, value, inlineValue } of given) {
     if (!Object.hasOwn(declared, name)) throw new UsageError(`unknown flag ${rawName}`);
     const flag = declared[name];
-    const checked = checkValue(flag, rawName, value);
+    const isNextFlag = !inlineValue && value !== undefined && /^--[a-z]/.test(value);
+    const checked = checkValue(flag, rawName, isNextFlag ? undefined : value);
     if (flag.multiple) flags[name] = [...((flags[name] ?? []) as string[]), String(checked)];
     else if (flag.value && name in flags) throw new UsageError(`${rawName} is given twice`);
     else flags[name] = checked;
@@ -70,8 +71,7 @@ function checkValue(flag: Flag, name: string, value: string | undefined): string
     if (value !== undefined) throw new UsageError(`${name} takes no value`);
     return true;
   }
-  if (value === undefined || /^--[a-z]/.test(value))
-    throw new UsageError(`${name} needs a value: ${flag.value}`);
+  if (value === undefined) throw new UsageError(`${name} needs a value: ${flag.value}`);
   if (flag.choices && !flag.choices.includes(value)) {
     throw new UsageError(`${name} must be one of ${flag.choices.join(', ')}, not "${value}"`);
   }
