@@ -1,0 +1,219 @@
+//! One row of a dump: an offset, cells, and perhaps the same bytes again as characters.
+
+use super::text::{Word, leading, number, without_0x};
+use alloc::vec::Vec;
+
+/// `xxd -c 256` makes the longest rows.
+const LONGEST_LINE: usize = 1200;
+const MOST_PREFIX_WORDS: usize = 24;
+
+/// How a dump writes its bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cells {
+    Hex,
+    /// Plain `hexdump`, `od -x` and `xxd -e`.
+    LittleEndianHex,
+    /// Plain `od`.
+    OctalWords,
+    Octal,
+    Decimal,
+    Binary,
+    /// `od -c` and `hexdump -c`.
+    Characters,
+}
+
+pub(super) struct Row<'a> {
+    pub offset: Word<'a>,
+    pub bytes: Vec<u8>,
+    pub cells: Cells,
+    /// Something shows that this is no plain hex: a mark after the offset, or the characters.
+    pub proven: bool,
+}
+
+/// Reads a line as a row, whatever stands before it. `like` is how the rows above were written.
+pub(super) fn parse<'a>(line: Word<'a>, like: Option<Cells>) -> Option<Row<'a>> {
+    if line.text.len() > LONGEST_LINE {
+        return None;
+    }
+    let rows = line.words().take(MOST_PREFIX_WORDS).filter_map(|word| {
+        let (offset, marked) = offset(word)?;
+        let text = &line.text[word.end() - line.start..];
+        row(
+            offset,
+            marked,
+            Word {
+                start: word.end(),
+                text,
+            },
+            like,
+        )
+    });
+    let mut best: Option<Row> = None;
+    for row in rows {
+        if row.bytes.len() >= 8 {
+            return Some(row);
+        }
+        best = best
+            .filter(|best| best.bytes.len() >= row.bytes.len())
+            .or(Some(row));
+    }
+    best
+}
+
+/// The digits of an offset, and whether a colon or Netty's bar follows them.
+pub(super) fn offset(word: Word) -> Option<(Word, bool)> {
+    let opening = leading(word.text, |byte| b"|\"'`".contains(byte));
+    let text = &word.text[opening..];
+    let text = without_0x(text).unwrap_or(text);
+    let (digits, mark) = text.split_at(leading(text, u8::is_ascii_hexdigit));
+    let marked = matches!(mark, b":" | b"|");
+    let fits = (4..=16).contains(&digits.len()) && (marked || is_closing(mark));
+    fits.then_some((
+        Word {
+            text: digits,
+            ..word
+        },
+        marked,
+    ))
+}
+
+fn is_closing(text: &[u8]) -> bool {
+    text.iter().all(|byte| b" \t\"'`".contains(byte))
+}
+
+fn row<'a>(offset: Word<'a>, marked: bool, rest: Word, like: Option<Cells>) -> Option<Row<'a>> {
+    let width = rest.words().next()?.text.len();
+    if !marked && width == offset.text.len() && like != Some(Cells::OctalWords) && width != 6 {
+        return None;
+    }
+    let from_od = !marked && matches!(offset.text.len(), 6 | 7);
+    let cells = like.unwrap_or_else(|| guess_cells(rest, from_od));
+    let mut row = Row {
+        offset,
+        bytes: Vec::new(),
+        cells,
+        proven: marked,
+    };
+    if cells == Cells::Characters {
+        row.bytes = characters(rest.text)?;
+        return Some(row);
+    }
+    // The characters can look like more hex, as "cafe" does, so look for them after every cell.
+    let mut tail = rest.text;
+    let mut last_width = width;
+    for word in rest.words() {
+        let gap = leading(tail, u8::is_ascii_whitespace);
+        let digits = &word.text[..word.text.len() - trailing_quotes(word.text)];
+        let fits = cells == Cells::Decimal || (last_width == width && digits.len() <= width);
+        let before = row.bytes.len();
+        let is_cell = fits && push_cell(digits, cells, &mut row.bytes).is_some();
+        if before > 0 && (gap > 1 || !is_cell) && shows(tail, &row.bytes[..before]) {
+            row.bytes.truncate(before);
+            row.proven = true;
+            return Some(row);
+        }
+        if !is_cell {
+            return with_other_characters(row, tail, width / 2);
+        }
+        last_width = digits.len();
+        tail = &rest.text[word.end() - rest.start..];
+    }
+    Some(row)
+}
+
+fn trailing_quotes(word: &[u8]) -> usize {
+    word.iter()
+        .rev()
+        .take_while(|byte| b"\"'`".contains(byte))
+        .count()
+}
+
+/// The cells ended at text that does not show them. They were swapped, or edited, or are no cells.
+fn with_other_characters<'a>(mut row: Row<'a>, tail: &[u8], group: usize) -> Option<Row<'a>> {
+    let mut swapped = row.bytes.clone();
+    swapped.chunks_mut(group.max(1)).for_each(<[u8]>::reverse);
+    if row.cells == Cells::Hex && !swapped.is_empty() && shows(tail, &swapped) {
+        return Some(Row {
+            bytes: swapped,
+            cells: Cells::LittleEndianHex,
+            proven: true,
+            ..row
+        });
+    }
+    let set_apart = tail.starts_with(b"  ") || tail.starts_with(b" |");
+    let cut = tail.trim_ascii().starts_with(b"...");
+    row.proven &= set_apart || row.bytes.len() >= 8;
+    (!row.bytes.is_empty() && (set_apart || cut || row.bytes.len() >= 8)).then_some(row)
+}
+
+fn guess_cells(rest: Word, from_od: bool) -> Cells {
+    let mut words = rest.words().take(6);
+    let all = |width, radix| {
+        let fits = |word: Word| word.text.len() == width && number(word.text, radix).is_some();
+        words.clone().all(fits)
+    };
+    match from_od {
+        false if all(8, 2) && words.clone().count() == 6 => Cells::Binary,
+        false => Cells::Hex,
+        true if all(3, 8) => Cells::Octal,
+        true if all(6, 8) => Cells::OctalWords,
+        true if all(4, 16) || all(8, 16) => Cells::LittleEndianHex,
+        true if words.clone().any(|word| word.text == b"\\0") => Cells::Characters,
+        true if words.any(|word| word.text == b"0") => Cells::Decimal,
+        true => Cells::Hex,
+    }
+}
+
+fn push_cell(digits: &[u8], cells: Cells, out: &mut Vec<u8>) -> Option<()> {
+    let byte = |digits, radix| u8::try_from(number(digits, radix)?).ok();
+    match (cells, digits) {
+        (Cells::Hex | Cells::LittleEndianHex, _) => {
+            let (pairs, []) = digits.as_chunks::<2>() else {
+                return None;
+            };
+            digits
+                .iter()
+                .all(u8::is_ascii_hexdigit)
+                .then_some(pairs.first()?)?;
+            let start = out.len();
+            out.extend(pairs.iter().filter_map(|pair| byte(pair, 16)));
+            if cells == Cells::LittleEndianHex {
+                out[start..].reverse();
+            }
+        }
+        (Cells::OctalWords, _) => out.extend(u16::try_from(number(digits, 8)?).ok()?.to_le_bytes()),
+        (Cells::Octal | Cells::Characters, _) => out.push(byte(digits, 8)?),
+        (Cells::Decimal, [b'-', digits @ ..]) => out.push(byte(digits, 10)?.wrapping_neg()),
+        (Cells::Decimal, _) => out.push(byte(digits, 10)?),
+        (Cells::Binary, _) => out.push(byte(digits, 2).filter(|_| digits.len() == 8)?),
+    }
+    Some(())
+}
+
+/// Reads columns four characters wide, where a space is a blank column.
+fn characters(text: &[u8]) -> Option<Vec<u8>> {
+    let cells = text.as_chunks::<4>().0.iter().map(|cell| match cell {
+        [b' ', b' ', b' ', character] => Some(*character),
+        [b' ', b' ', b'\\', b'0'] => Some(0),
+        [b' ', b' ', b'\\', letter] => super::literal::control_character(*letter),
+        [b' ', octal @ ..] => number(octal, 8)?.try_into().ok(),
+        _ => None,
+    });
+    cells.collect()
+}
+
+/// Whether `column` is `bytes` as characters, with dots for those that have none.
+fn shows(column: &[u8], bytes: &[u8]) -> bool {
+    let column = column.trim_ascii();
+    let matches_from = |column: &[u8]| {
+        // Wireshark's dot is U+00B7, whose first byte is dropped here.
+        let mut shown = column.iter().filter(|byte| !matches!(byte, b' ' | 0xc2));
+        let mut visible = bytes.iter().filter(|byte| **byte != b' ');
+        let same = visible.all(|byte| match shown.next() {
+            Some(shown) if byte.is_ascii_graphic() => shown == byte,
+            shown => matches!(shown, Some(b'.' | 0xb7)),
+        });
+        same && shown.all(|byte| b"|<\"'`".contains(byte))
+    };
+    matches_from(column) || matches!(column, [b'|' | b'>', inner @ ..] if matches_from(inner))
+}

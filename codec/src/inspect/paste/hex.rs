@@ -1,0 +1,265 @@
+//! Hex digits with any separators and no offsets, including Node's `<Buffer ..>`.
+
+use super::{
+    Piece, ellipsis,
+    text::{Word, alike, find, leading, lines, number, without_0x},
+};
+use alloc::vec::Vec;
+
+/// A word this long is data even if its length is odd, as when a terminal wraps it.
+const LONG_WORD: usize = 15;
+
+pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    let mut open: Option<(Run, &[u8])> = None;
+    for line in lines(text) {
+        let line = without_comment(line);
+        if line.text.trim_ascii() == b"*"
+            && let Some((run, _)) = &mut open
+        {
+            let problem = "stands for repeated rows, and without offsets nothing says how many. \
+                           Dump again with -v";
+            run.piece.spoil(line, problem);
+        }
+        if !line.text.iter().any(u8::is_ascii_alphanumeric) {
+            continue;
+        }
+        let run = best_run(line);
+        let label = run
+            .as_ref()
+            .map(|run| &text[line.start..run.piece.place.start]);
+        match (&mut open, run.zip(label)) {
+            (Some((above, label_above)), Some((run, label)))
+                if ellipsis(&text[above.piece.place.end..]).is_none()
+                    && run.continues(above, text, line, alike(label, label_above)) =>
+            {
+                above.append(run);
+            }
+            (_, next) => {
+                let finished = core::mem::replace(&mut open, next);
+                pieces.extend(finished.map(|(run, _)| run.finish(text)));
+            }
+        }
+    }
+    pieces.extend(open.map(|(run, _)| run.finish(text)));
+    pieces
+}
+
+fn without_comment(line: Word) -> Word {
+    let starts_comment = |word: &Word| {
+        let is_mark = matches!(word.text, b"#" | b"//" | b"--" | b"<-" | b"<--");
+        // Only after data, and not when the mark separates every byte.
+        is_mark && word.start > line.start + leading(line.text, u8::is_ascii_whitespace)
+    };
+    let mut marks = line.words().filter(starts_comment);
+    let first_is_data = line
+        .words()
+        .next()
+        .is_some_and(|word| digits_of(word).is_some());
+    let is_comment = matches!(line.text.trim_ascii(), [b'#' | b'/', b' ' | b'/', ..])
+        && find(line.text, b"00").is_none();
+    let end = match marks.next() {
+        _ if is_comment => 0,
+        Some(mark) if first_is_data && marks.nth(1).is_none() => mark.start - line.start,
+        _ => line.text.len(),
+    };
+    Word {
+        text: &line.text[..end],
+        ..line
+    }
+}
+
+/// Hex digits in a row. `piece.bytes` holds one digit in each byte until the run is finished.
+struct Run {
+    piece: Piece,
+    words: usize,
+}
+
+impl Run {
+    fn new(start: usize) -> Self {
+        let piece = Piece::new("hex", start);
+        Self { piece, words: 0 }
+    }
+
+    fn merit(&self) -> (bool, usize) {
+        let digits = &self.piece.bytes;
+        let zeros = digits.starts_with(&[0, 0]) || find(digits, &[0; 4]).is_some();
+        (zeros && digits.len() >= 8, digits.len())
+    }
+
+    /// A line goes on from the one above if it holds nothing else, or has the same log prefix.
+    fn continues(&self, above: &Self, text: &[u8], line: Word, same_label: bool) -> bool {
+        let has_words = |part: &[u8]| part.iter().any(u8::is_ascii_alphanumeric);
+        let bare = !has_words(&text[line.start..self.piece.place.start]);
+        let after = &text[self.piece.place.end..line.end()];
+        let ends_line = !has_words(after) || ellipsis(after).is_some() || self.words > 2;
+        // A number at the end of a heading is not the start of the data below it.
+        let heading = above.piece.bytes.len() <= 12 && above.piece.bytes.first() != Some(&0);
+        let line_above = text[..above.piece.place.start]
+            .rsplit(|byte| *byte == b'\n')
+            .next();
+        let labelled = heading && line_above.is_some_and(has_words);
+        (bare || same_label) && !labelled && (ends_line || same_label)
+    }
+
+    fn append(&mut self, mut next: Self) {
+        self.piece.bytes.append(&mut next.piece.bytes);
+        self.piece.place.end = next.piece.place.end;
+        self.piece.flaw = self.piece.flaw.take().or(next.piece.flaw);
+        self.words += next.words;
+    }
+
+    fn finish(self, text: &[u8]) -> Piece {
+        let mut piece = self.piece;
+        piece.cut = ellipsis(&text[piece.place.end..]);
+        let (pairs, odd) = piece.bytes.as_chunks();
+        if !odd.is_empty() && piece.cut.is_none() {
+            let problem = "the hex has an odd number of digits, so one is missing or extra";
+            piece
+                .flaw
+                .get_or_insert((piece.place.end - 1, problem.into()));
+        }
+        piece.bytes = pairs.iter().map(|[high, low]| high << 4 | low).collect();
+        piece
+    }
+}
+
+fn tokens(line: Word) -> impl Iterator<Item = Word> + Clone {
+    let parts = line.split(|byte| !byte.is_ascii_alphanumeric());
+    parts.filter(|part| !part.text.is_empty())
+}
+
+fn digits_of(word: Word<'_>) -> Option<&[u8]> {
+    let digits = match word.text {
+        [b'x' | b'X', digits @ ..] | [digits @ .., b'h'] if digits.len() >= 2 => digits,
+        text => without_0x(text).unwrap_or(text),
+    };
+    let whole_bytes = digits.len() % 2 == 0 || digits.len() >= LONG_WORD;
+    let valid = !digits.is_empty() && digits.iter().all(u8::is_ascii_hexdigit);
+    (valid && whole_bytes).then_some(digits)
+}
+
+/// The run of a line that is most likely its data.
+fn best_run(line: Word) -> Option<Run> {
+    let mut best: Option<Run> = None;
+    let mut run: Option<Run> = None;
+    let mut keep = |run: Option<Run>| {
+        if run.as_ref().map(Run::merit) > best.as_ref().map(Run::merit) {
+            best = run;
+        }
+    };
+    let mut words = tokens(line);
+    let mut previous: Option<Word> = None;
+    while let Some(word) = words.next() {
+        let gap = |a: Word, b: Word| &line.text[a.end() - line.start..b.start - line.start];
+        let next = words.clone().next();
+        let gap_after = next.map(|next| gap(word, next));
+        if let (Some(previous), Some(open)) = (previous, &run)
+            && ends_run(open, previous, gap(previous, word), word, gap_after)
+        {
+            keep(run.take());
+        }
+        let alone = previous.is_none() && next.is_none();
+        let is_wrapped_tail = alone && word.text.iter().all(u8::is_ascii_hexdigit);
+        let digits = digits_of(word).or(is_wrapped_tail.then_some(word.text));
+        if digits.is_some() || is_typo(word, previous.filter(|_| run.is_some()), next) {
+            let run = run.get_or_insert_with(|| Run::new(word.start));
+            let value = |digit: &u8| char::from(*digit).to_digit(16).unwrap_or(0) as u8;
+            run.piece
+                .bytes
+                .extend(digits.unwrap_or(word.text).iter().map(value));
+            run.piece.place.end = word.end();
+            run.words += 1;
+            if digits.is_none() {
+                spoil(&mut run.piece, word);
+            }
+        } else {
+            keep(run.take());
+        }
+        previous = Some(word);
+    }
+    keep(run);
+    best.map(|run| without_count(run, line))
+}
+
+fn spoil(piece: &mut Piece, word: Word) {
+    let good = leading(word.text, u8::is_ascii_hexdigit);
+    match word
+        .text
+        .get(good..=good)
+        .filter(|_| word.text.len() >= LONG_WORD)
+    {
+        Some(text) => piece.spoil(
+            Word {
+                start: word.start + good,
+                text,
+            },
+            "is not a hex digit",
+        ),
+        None => piece.spoil(word, "is not a whole number of hex bytes"),
+    }
+}
+
+/// Whether what lies between two hex words parts data from a label or a remark.
+fn ends_run(run: &Run, previous: Word, gap: &[u8], word: Word, gap_after: Option<&[u8]>) -> bool {
+    let has = |marks: &[u8]| gap.iter().any(|byte| marks.contains(byte));
+    let is_separator = gap_after == Some(gap);
+    let starts_data = word.text.starts_with(b"00") && !run.merit().0;
+    let was_label = run.piece.bytes.first() != Some(&0)
+        && run.words <= 4
+        && (word.text.len() != previous.text.len() || !is_separator);
+    gap.windows(3).any(|dots| dots == b"...")
+        || (starts_data && was_label && gap_after.is_none_or(|after| after != gap || has(b" ")))
+        || (has(b"=(<>\"'") && !is_separator && !word.text.starts_with(b"0") && run.words > 0)
+}
+
+/// A word that is not hex but stands where hex should.
+fn is_typo(word: Word, previous: Option<Word>, next: Option<Word>) -> bool {
+    let length = word.text.len();
+    let wrong = word
+        .text
+        .iter()
+        .filter(|byte| !byte.is_ascii_hexdigit())
+        .count();
+    let peer = |other: Option<Word>| {
+        other.is_some_and(|other| {
+            digits_of(other).is_some() && other.text.len().abs_diff(length) <= 1
+        })
+    };
+    match length >= LONG_WORD {
+        true => wrong <= 2 && word.text.starts_with(b"00"),
+        false => peer(previous) && (peer(next) || (next.is_none() && wrong == 0)) && wrong <= 2,
+    }
+}
+
+/// Drops the 47 of "read 47 00 00 00 2b ..." or "... c8 00 47 bytes".
+fn without_count(mut run: Run, line: Word) -> Run {
+    let (start, end) = (
+        run.piece.place.start - line.start,
+        run.piece.place.end - line.start,
+    );
+    let mut words = tokens(Word {
+        start: run.piece.place.start,
+        text: &line.text[start..end],
+    });
+    let counts_the_rest = |word: &Word| {
+        let others = run.piece.bytes.len().saturating_sub(word.text.len()) / 2;
+        others > 0 && word.text[0] != b'0' && number(word.text, 10) == Some(others as u64)
+    };
+    let has_label = line.text[..start].iter().any(u8::is_ascii_alphabetic);
+    let has_unit = line.text[end..].trim_ascii_start().starts_with(b"byte");
+    if let Some(count) = words
+        .next()
+        .filter(|word| has_label && counts_the_rest(word))
+    {
+        run.piece.bytes.drain(..count.text.len());
+    } else if let Some(count) = words
+        .last()
+        .filter(|word| has_unit && counts_the_rest(word))
+    {
+        run.piece
+            .bytes
+            .truncate(run.piece.bytes.len() - count.text.len());
+    }
+    run
+}

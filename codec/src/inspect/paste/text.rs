@@ -1,0 +1,220 @@
+//! Undoes what editors, terminals, chat and loggers do to text.
+
+use alloc::{string::String, vec::Vec};
+
+const ESCAPE: u8 = 0x1b;
+const DOS_END_OF_FILE: u8 = 0x1a;
+
+/// The input as tidy UTF-8 with `\n` line ends, or `None` if it is binary.
+pub(super) fn decode(input: &[u8]) -> Option<Vec<u8>> {
+    match utf16(input) {
+        Some(text) => tidy(text.as_bytes()),
+        None => tidy(input),
+    }
+}
+
+fn utf16(input: &[u8]) -> Option<String> {
+    let (big_endian, marked) = match input {
+        [0xff, 0xfe, ..] => (false, true),
+        [0xfe, 0xff, ..] => (true, true),
+        [1..0x80, 0, 1..0x80, 0, ..] => (false, false),
+        [0, 1..0x80, 0, 1..0x80, ..] => (true, false),
+        _ => return None,
+    };
+    let units = input.as_chunks().0.iter().map(|&pair| match big_endian {
+        true => u16::from_be_bytes(pair),
+        false => u16::from_le_bytes(pair),
+    });
+    let text = char::decode_utf16(units).map(|unit| unit.unwrap_or('\0'));
+    let text: String = text.collect();
+    // With no byte order mark, only mostly ASCII text is told from binary data.
+    let plain = text.len() * 2 < input.len() + input.len() / 8 && input.len() >= 16;
+    let binary = text.bytes().any(is_control);
+    ((marked || plain) && !binary).then_some(text)
+}
+
+fn is_control(byte: u8) -> bool {
+    byte < b' ' && !matches!(byte, b'\t'..=b'\r' | ESCAPE | DOS_END_OF_FILE)
+}
+
+fn tidy(input: &[u8]) -> Option<Vec<u8>> {
+    if input.iter().copied().any(is_control) {
+        return None;
+    }
+    // Inside a Go string a curly quote is data, so straighten them only if all quotes are curly.
+    let straighten = !input.contains(&b'"');
+    let mut out = Vec::with_capacity(input.len());
+    let mut rest = input;
+    loop {
+        let (replacement, after): (&[u8], _) = match rest {
+            [] => return Some(out),
+            [b'\r', b'\r', b'\n', after @ ..] | [b'\r', b'\n', after @ ..] => (b"\n", after),
+            [b'\r' | 0x0b | 0x0c, after @ ..] => (b"\n", after),
+            [ESCAPE, b'[', colour @ ..] => {
+                let length = colour.iter().take_while(|byte| **byte < b'@').count();
+                (b"", colour.get(length + 1..).unwrap_or_default())
+            }
+            [DOS_END_OF_FILE, after @ ..]
+            | [0xef, 0xbb, 0xbf, after @ ..]
+            | [0xe2, 0x80, 0x8b..=0x8f, after @ ..] => (b"", after),
+            [0xc2, 0xa0, after @ ..] | [0xe2, 0x80, 0x80..=0x8a | 0xaf, after @ ..] => {
+                (b" ", after)
+            }
+            [0xe2, 0x80, 0xa6, after @ ..] => (b"...", after),
+            [0xe2, 0x88, 0x92, after @ ..] | [0xe2, 0x80, 0x90..=0x93, after @ ..] => (b"-", after),
+            [0xe2, 0x80, 0x98 | 0x99, after @ ..] if straighten => (b"'", after),
+            [0xe2, 0x80, 0x9c | 0x9d, after @ ..] if straighten => (b"\"", after),
+            [byte, after @ ..] => (core::slice::from_ref(byte), after),
+        };
+        out.extend_from_slice(replacement);
+        rest = after;
+    }
+}
+
+/// A piece of the text, and where it starts.
+#[derive(Clone, Copy)]
+pub(super) struct Word<'a> {
+    pub start: usize,
+    pub text: &'a [u8],
+}
+
+impl<'a> Word<'a> {
+    pub fn end(self) -> usize {
+        self.start + self.text.len()
+    }
+
+    /// The parts between separators, some of which may be empty.
+    pub fn split(self, separator: fn(&u8) -> bool) -> impl Iterator<Item = Word<'a>> + Clone {
+        let mut next = self.start;
+        self.text.split(separator).map(move |text| {
+            let start = next;
+            next += text.len() + 1;
+            Word { start, text }
+        })
+    }
+
+    /// The parts between white space.
+    pub fn words(self) -> impl Iterator<Item = Word<'a>> + Clone {
+        let parts = self.split(u8::is_ascii_whitespace);
+        parts.filter(|word| !word.text.is_empty())
+    }
+}
+
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Word<'_>> + Clone {
+    Word { start: 0, text }.split(|byte| *byte == b'\n')
+}
+
+pub(in crate::inspect) fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
+    text.windows(needle.len()).position(|found| found == needle)
+}
+
+/// How many bytes at the start of `text` pass `test`.
+pub(super) fn leading(text: &[u8], test: fn(&u8) -> bool) -> usize {
+    text.iter().take_while(|byte| test(byte)).count()
+}
+
+pub(super) fn number(digits: &[u8], radix: u32) -> Option<u64> {
+    digits.first()?;
+    digits.iter().try_fold(0u64, |value, digit| {
+        let digit = char::from(*digit).to_digit(radix)?;
+        value.checked_mul(radix.into())?.checked_add(digit.into())
+    })
+}
+
+pub(super) fn without_0x(word: &[u8]) -> Option<&[u8]> {
+    match word {
+        [b'0', b'x' | b'X', digits @ ..] => Some(digits),
+        _ => None,
+    }
+}
+
+/// Overwrites what would be mistaken for data or would interrupt it: dates and times, the marks
+/// of a quoted reply, and a prefix that a logger put on every line. Positions do not move.
+pub(super) fn blank_decoration(text: &mut [u8]) {
+    for line in text.split_mut(|byte| *byte == b'\n') {
+        let quoting = leading(line, |byte| matches!(byte, b'>' | b' ' | b'\t'));
+        if line[..quoting].last() != Some(&b'>') || quoting < line.len() {
+            line[..quoting].fill(b' ');
+        }
+        blank_timestamps(line);
+    }
+    let shared = shared_prefix_words(text);
+    for line in text.split_mut(|byte| *byte == b'\n') {
+        let words = Word {
+            start: 0,
+            text: line,
+        }
+        .words();
+        let end = words.take(shared).last().map_or(0, Word::end);
+        line[..end].fill(b' ');
+    }
+}
+
+fn blank_timestamps(line: &mut [u8]) {
+    const SHAPES: [&[u8]; 5] = [
+        b"0000-00-00T00:00:00",
+        b"0000-00-00",
+        b"0000/00/00",
+        b"00/00/0000",
+        b"00:00:00",
+    ];
+    // Loggers put the time near the start, and a long line of data need not be searched.
+    for start in 0..line.len().min(120) {
+        if start > 0 && !matches!(line[start - 1], b' ' | b'\t' | b'[' | b'"' | b'=') {
+            continue;
+        }
+        let rest = &line[start..];
+        let fits = |shape: &&&[u8]| rest.get(..shape.len()).is_some_and(|s| alike(s, shape));
+        let Some(shape) = SHAPES.iter().find(fits) else {
+            continue;
+        };
+        let mut length = shape.len();
+        if let [b'.' | b',', fraction @ ..] = &rest[length..] {
+            length += 1 + leading(fraction, u8::is_ascii_digit);
+        }
+        let after = &rest[length..];
+        let ends = match after {
+            [b':', next, ..] => *next == b' ',
+            [b'-', ..] => shape.len() > 10,
+            [next, ..] => !next.is_ascii_hexdigit() && *next != b':',
+            [] => false,
+        };
+        if ends && !after.trim_ascii().is_empty() {
+            let zone = leading(after, |byte| b"Z+-:0123456789".contains(byte));
+            line[start..start + length + zone].fill(b't');
+        }
+    }
+}
+
+/// Equal but for the values of their digits.
+pub(super) fn alike(left: &[u8], right: &[u8]) -> bool {
+    let same = |(a, b): (&u8, &u8)| a == b || (a.is_ascii_digit() && b.is_ascii_digit());
+    left.len() == right.len() && left.iter().zip(right).all(same)
+}
+
+fn shared_prefix_words(text: &[u8]) -> usize {
+    let is_content = |line: &Word| !matches!(line.text.trim_ascii(), [] | [b'`', b'`', b'`', ..]);
+    let mut lines = lines(text).filter(is_content);
+    let Some(first) = lines.next() else { return 0 };
+    let may_be_data = |word: &Word| {
+        let has = |byte| word.text.contains(&byte);
+        let long = word.text.len() > 60 || find(word.text, b"000").is_some();
+        long || has(b'\\') || has(b'"') || has(b'\'') || (has(b'[') && !has(b']'))
+    };
+    let prefix = first.words().take(16).take_while(|word| !may_be_data(word));
+    let prefix: Vec<Word> = prefix.collect();
+    let shared = lines.map(|line| {
+        let pairs = line.words().zip(&prefix);
+        pairs.take_while(|(a, b)| alike(a.text, b.text)).count()
+    });
+    let shared = &prefix[..shared.min().unwrap_or(0)];
+    let is_label = |word: &Word| {
+        let mut letters = word.text.iter().map(u8::to_ascii_lowercase);
+        letters.any(|letter| matches!(letter, b'g'..=b'w' | b'y' | b'z'))
+            || matches!(word.text, b"|" | b"-" | b":" | b"#" | b"//")
+    };
+    // The whole of a line is never its prefix.
+    let last = shared.iter().rposition(is_label);
+    last.filter(|last| first.words().nth(last + 1).is_some())
+        .map_or(0, |last| last + 1)
+}
