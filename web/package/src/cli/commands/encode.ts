@@ -26,7 +26,19 @@ function encodeFrame({ direction, ...frame }: Line, isResponse: boolean): Uint8A
 }
 
 /** A stored format may start with an int16: a value's version, or a key's type. */
-function encodeBody({ prefix, ...line }: Line): Uint8Array {
+function encodeBody({
+  prefix,
+  direction,
+  api,
+  apiKey,
+  apiVersion,
+  correlationId,
+  ...line
+}: Line): Uint8Array {
+  // Decode repeats these for a body with no header, so that every line about an API has them.
+  if (apiVersion !== undefined && apiVersion !== line.version) {
+    throw invalidValue('apiVersion', `the same as version, ${line.version}`, apiVersion);
+  }
   const body = encodeMessage({
     ...line,
     body: bodyFromJson(line.body, line.message as MessageName),
@@ -39,7 +51,7 @@ function encodeBody({ prefix, ...line }: Line): Uint8Array {
 
 function encodeLine(json: unknown, isResponse: boolean): Uint8Array {
   if (!isObject(json)) throw invalidValue('the line', 'an object', json);
-  const { kind, ...line } = json;
+  const { kind, assumptions: _, ...line } = json;
   if (kind === 'batch' || (kind === undefined && 'records' in line))
     return encodeBatch(line as unknown as BatchInput);
   if (kind === 'message' || (kind === undefined && 'message' in line)) return encodeBody(line);

@@ -1,6 +1,6 @@
 import { describeMessage, type FieldInfo } from '../../messages/tables.js';
 import type { MessageName } from '../../messages/types.js';
-import { invalidValue } from '../../runtime/errors.js';
+import { CodecError, invalidValue } from '../../runtime/errors.js';
 
 // Values of the wrong shape pass through unchanged, for the encoder to refuse with their path.
 
@@ -39,6 +39,10 @@ export function structFromJson(json: unknown, fields: FieldInfo[], prefix: strin
 }
 
 function valueFromJson(json: unknown, { type, fields }: FieldInfo, path: string): unknown {
+  if (isObject(json) && 'masked' in json) {
+    const message = `${path}: this secret is masked. Decode again with --show-secrets, or fill it in`;
+    throw new CodecError('INVALID_VALUE', message, { path });
+  }
   if (fields) return structFromJson(json, fields, `${path}.`);
   if (type === 'bytes' || type === 'records') return bytesFromJson(json, path);
   if (type === 'int64' && typeof json === 'string' && /^-?\d{1,19}$/.test(json)) return BigInt(json);

@@ -1,0 +1,70 @@
+import type { Fault, Span } from '../../inspect/index.js';
+import { CodecError } from '../../runtime/errors.js';
+import { resolveLimits } from '../../runtime/limits.js';
+import { flush, printLine } from '../support/output.js';
+import { escapeText } from '../support/terminal.js';
+
+const SHOWN_BYTES = 8;
+const HEX_WIDTH = SHOWN_BYTES * 3;
+
+/** Prints spans one to a line: position, bytes, name and value. */
+export class TreePrinter {
+  /** The first fault in the tree. */
+  fault: Fault | undefined;
+  readonly #positionWidth: number;
+  #decompressedBytes = 0;
+
+  constructor(inputLength: number) {
+    this.#positionWidth = Math.max(4, String(inputLength).length + 1);
+  }
+
+  /** `container` is the compressed span that these lie in, if any. */
+  async print(spans: Span[], depth = 0, container?: Span): Promise<void> {
+    for (const span of spans) {
+      if (span.fault) this.fault ??= faultAt(span.fault, span, container);
+      const isGroup = span.role === 'group';
+      if (!isGroup && !printLine(this.#line(span, depth, container !== undefined))) await flush();
+      if (!span.hasChildren) continue;
+      const children = span.children();
+      const opened = children[0]?.buffer !== span.buffer && children.length > 0;
+      if (opened) this.#spend(children[0].buffer.length);
+      await this.print(children, isGroup ? depth : depth + 1, opened ? span : container);
+    }
+  }
+
+  #spend(bytes: number): void {
+    const limit = resolveLimits(undefined).maxDecompressedBytes;
+    this.#decompressedBytes += bytes;
+    if (this.#decompressedBytes > limit) {
+      throw new CodecError('LIMIT_EXCEEDED', `the batches decompress to more than ${limit} bytes`);
+    }
+  }
+
+  #line(span: Span, depth: number, isDecompressed: boolean): string {
+    const position = `${isDecompressed ? '+' : ''}${span.start}`.padStart(this.#positionWidth);
+    const value = span.value || (span.hasChildren ? span.type : '');
+    const meaning = span.error?.retriable ? `${span.meaning}, retriable` : span.meaning;
+    const text = [
+      span.name + (value && ':'),
+      /^v\d+$/.test(value) && span.type,
+      value,
+      meaning && `(${meaning})`,
+      span.fault && `<-- ${span.fault.code}: ${span.fault.message}`,
+    ];
+    const indent = '  '.repeat(depth);
+    return `${position}  ${hexOf(span).padEnd(HEX_WIDTH)} ${indent}${escapeText(text.filter(Boolean).join(' '))}`;
+  }
+}
+
+function faultAt(fault: Fault, span: Span, container: Span | undefined): Fault {
+  return { ...fault, path: span.path, offset: container?.start ?? fault.offset };
+}
+
+/** The bytes that the span does not leave to its children. */
+function hexOf({ buffer, start, end, prefix, hasChildren, role }: Span): string {
+  if (role === 'secret') return '** '.repeat(3);
+  const own = hasChildren && role !== 'compressed' ? (prefix?.size ?? 0) : end - start;
+  const shown = own > SHOWN_BYTES ? SHOWN_BYTES - 1 : own;
+  const hex = Array.from(buffer.subarray(start, start + shown), (byte) => byte.toString(16).padStart(2, '0'));
+  return hex.join(' ') + (shown < own ? ' ..' : '');
+}
