@@ -1,0 +1,192 @@
+import type { Reading } from 'kafka-xray';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState, useSyncExternalStore } from 'react';
+import { useAsync } from '../../lib/async';
+import { classes } from '../../lib/classes';
+import { formatBytes } from '../../lib/format';
+import { isAbort } from '../../lib/worker';
+import { Button, ErrorNotice } from '../../ui';
+import { FieldDetails } from './FieldDetails';
+import { FieldTree } from './FieldTree';
+import { type ByteRange, HexView } from './HexView';
+import { colourOf, containerOf, type FieldNode, FieldTreeModel } from './tree';
+import type { InspectWorker } from './worker';
+
+interface Look {
+  label: string;
+  /** A field path or a byte position. A fault is selected if this is left out. */
+  select?: string | number;
+  marks?: readonly ByteRange[];
+  compact?: boolean;
+  /** Stands above the field tree. */
+  heading: (selected: FieldNode | undefined) => ReactNode;
+}
+
+interface Props extends Look {
+  worker: InspectWorker;
+  bytes: Uint8Array;
+  reading: Reading;
+  showSecrets: boolean;
+}
+
+/** The hex view, the field tree and the explanation of one reading. */
+export function Explorer({ worker, bytes, reading, showSecrets, ...look }: Props) {
+  const opened = useAsync(async () => {
+    const roots = await worker.call('open', { bytes, reading, showSecrets });
+    const model = new FieldTreeModel(bytes, roots, (id) => worker.call('children', id));
+    return { model, masked: showSecrets ? [] : reading.secrets, fault: reading.fault?.offset ?? undefined };
+  }, [worker, bytes, reading, showSecrets]);
+  if (opened.error) return <ErrorNotice error={opened.error} />;
+  if (!opened.value) return <div className="bytes-waiting muted">Reading the fields…</div>;
+  const { model, masked, fault } = opened.value;
+  return (
+    <Panes {...look} model={model} masked={masked} select={look.select ?? fault} busy={opened.loading} />
+  );
+}
+
+interface Selection {
+  model: FieldTreeModel;
+  node: FieldNode;
+  cursor: number;
+}
+
+/** What is selected. It follows `select`, and otherwise keeps its path when the bytes change. */
+function useSelection(model: FieldTreeModel, select: Look['select'], onError: (error: unknown) => void) {
+  const [selection, setSelection] = useState<Selection>();
+  const latest = useRef(0);
+
+  function choose(finding: Promise<FieldNode | undefined> | FieldNode, cursor?: number) {
+    const turn = ++latest.current;
+    const settle = (node: FieldNode | undefined) => {
+      if (!node || turn !== latest.current) return;
+      model.reveal(node);
+      setSelection({ model, node, cursor: cursor ?? node.start });
+    };
+    if (finding instanceof Promise) finding.then(settle, onError);
+    else settle(finding);
+  }
+
+  const follow = useEffectEvent((model: FieldTreeModel, select: Look['select']) => {
+    const or = (node: FieldNode | undefined) => node ?? model.rows.findLast(isFault) ?? model.rows[0];
+    if (typeof select === 'number') choose(model.loadByte(select, undefined).then(or), select);
+    else choose(model.loadPath(select ?? selection?.node.path ?? '').then(or));
+  });
+  useEffect(() => follow(model, select), [model, select]);
+
+  return { selection: selection?.model === model ? selection : undefined, choose };
+}
+
+function isFault(node: FieldNode): boolean {
+  return node.role === 'fault';
+}
+
+interface PanesProps extends Look {
+  model: FieldTreeModel;
+  masked: readonly ByteRange[];
+  busy: boolean;
+}
+
+function Panes({ model, masked, busy, label, select, marks, compact, heading }: PanesProps) {
+  const rows = useSyncExternalStore(model.subscribe, () => model.rows);
+  const [error, setError] = useState<unknown>();
+  const onError = (error: unknown) => isAbort(error) || setError(error);
+  const { selection, choose } = useSelection(model, select, onError);
+  const [hovered, setHovered] = useState<FieldNode>();
+  const node = selection?.node;
+  const container = containerOf(node);
+  const buffer = node?.buffer ?? model.bytes;
+  const showBytes = useLoadingOfShownBytes(model, container, onError);
+
+  function classOf(position: number) {
+    const owner = model.ownerOf(position, container);
+    if (!owner) return undefined;
+    const isPrefix = position < owner.start + (owner.prefix?.size ?? 0);
+    const isFaulty = owner.fault && owner.role !== 'fault';
+    return classes(
+      isFaulty ? 'bytes-fault' : colourOf(owner),
+      isPrefix && 'bytes-prefix',
+      position === owner.start && 'bytes-first',
+      position === owner.end - 1 && 'bytes-last',
+    );
+  }
+
+  return (
+    <div className={classes('bytes', compact && 'bytes-compact')} aria-busy={busy}>
+      <div className="bytes-panes">
+        <div className="bytes-pane bytes-pane-tree">
+          <div className="bytes-bar">{heading(node)}</div>
+          <FieldTree
+            label={`Fields of ${label}`}
+            rows={rows}
+            rootCount={model.roots.length}
+            height="var(--bytes-tree-height)"
+            selected={node}
+            hovered={hovered}
+            onSelect={choose}
+            onHover={setHovered}
+            onExpand={(node, expanded) => model.setExpanded(node, expanded).catch(onError)}
+          />
+        </div>
+        <div className="bytes-pane bytes-pane-hex">
+          <div className="bytes-bar">
+            <strong>{container ? 'Decompressed records' : 'Bytes'}</strong>
+            <span className="muted grow">{formatBytes(buffer.length)}</span>
+            {container && (
+              <Button size="small" variant="quiet" icon="left" onClick={() => choose(container)}>
+                Stored bytes
+              </Button>
+            )}
+          </div>
+          <HexView
+            key={container?.path}
+            label={`Bytes of ${label}`}
+            bytes={buffer}
+            height="var(--bytes-hex-height)"
+            marks={container ? undefined : marks}
+            masked={container ? undefined : masked}
+            selection={node}
+            hovered={hovered?.buffer === buffer && containerOf(hovered) === container ? hovered : undefined}
+            cursor={selection?.cursor}
+            classOf={classOf}
+            onPick={(position) => choose(model.loadByte(position, container), position)}
+            onHover={(position) =>
+              setHovered(position === undefined ? undefined : model.ownerOf(position, container))
+            }
+            onShow={showBytes}
+          />
+        </div>
+        <div className="bytes-pane bytes-pane-details" aria-live="polite">
+          {error !== undefined && <ErrorNotice error={error} />}
+          {node && <FieldDetails node={node} />}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+const SCROLL_PAUSE_MS = 120;
+
+/** Loads the fields of the bytes on screen once scrolling pauses, so that they get their colours. */
+function useLoadingOfShownBytes(
+  model: FieldTreeModel,
+  container: FieldNode | undefined,
+  onError: (error: unknown) => void,
+) {
+  const [shown, setShown] = useState<ByteRange>();
+  const report = useEffectEvent(onError);
+  useEffect(() => {
+    if (!shown) return;
+    let wanted = true;
+    async function load({ start, end }: ByteRange) {
+      for (let position = start; wanted && position < end; ) {
+        const owner = await model.loadByte(position, container);
+        position = owner && !owner.hasChildren ? owner.end : position + 1;
+      }
+    }
+    const timer = setTimeout(() => load(shown).catch(report), SCROLL_PAUSE_MS);
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [model, container, shown]);
+  return setShown;
+}
