@@ -3,6 +3,11 @@
 //! A broker sends aborted records even to a read_committed consumer, with a list of the aborted
 //! transactions among them. Dropping those records is the consumer's job.
 
+use crate::{
+    Limits, Result,
+    messages::fetch_response::PartitionData,
+    records::{Batch, Batches, ControlType},
+};
 use alloc::{collections::BTreeSet, vec::Vec};
 use core::cmp::Reverse;
 
@@ -23,6 +28,20 @@ pub enum BatchKind {
 }
 
 impl BatchKind {
+    /// Classifies a batch. Fails if it is a control batch whose record cannot be read.
+    #[inline]
+    pub fn of(batch: &Batch<'_>) -> Result<Self> {
+        Ok(match (batch.is_control(), batch.is_transactional()) {
+            (false, false) => Self::Plain,
+            (false, true) => Self::Transactional,
+            (true, _) => match batch.control(&Limits::DEFAULT)?.map(|control| control.kind) {
+                Some(ControlType::COMMIT) => Self::Commit,
+                Some(ControlType::ABORT) => Self::Abort,
+                _ => Self::OtherControl,
+            },
+        })
+    }
+
     /// Whether the batch is hidden from consumers at both isolation levels.
     pub fn is_control(self) -> bool {
         !matches!(self, Self::Plain | Self::Transactional)
@@ -79,4 +98,22 @@ impl ReadCommitted {
             BatchKind::Commit | BatchKind::OtherControl => false,
         }
     }
+}
+
+/// The batches of one partition's Fetch response that reach the application, with their CRCs checked.
+///
+/// The first may begin before the offset that was asked for: the caller drops those records.
+pub fn delivered_batches(partition: &PartitionData) -> impl Iterator<Item = Result<Batch<'_>>> {
+    let aborted = partition.aborted_transactions.iter().flatten();
+    let mut filter = ReadCommitted::new(aborted.map(|it| (it.producer_id, it.first_offset)));
+    let mut keep = move |batch: Result<_>| {
+        let batch: Batch<'_> = batch?;
+        batch.verify_crc()?;
+        let kind = BatchKind::of(&batch)?;
+        Ok(filter
+            .delivers(kind, batch.producer_id(), batch.last_offset())
+            .then_some(batch))
+    };
+    let batches = Batches::new(partition.records.as_deref().unwrap_or_default());
+    batches.filter_map(move |batch| keep(batch).transpose())
 }

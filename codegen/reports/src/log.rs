@@ -1,3 +1,10 @@
 use crate::Declarations;
+use kafka_xray_log::{Isolation, Overview, Reason, Summary};
+use ts_rs::TypeVisitor;
 
-pub fn add_roots(_types: &mut Declarations) {}
+pub fn add_roots(types: &mut Declarations) {
+    types.visit::<Isolation>();
+    types.visit::<Overview>();
+    types.visit::<Reason>();
+    types.visit::<Summary>();
+}

@@ -1,3 +1,108 @@
-//! WebAssembly exports of the `log` module: conversions only.
+//! WebAssembly exports behind `kafka-xray/log`: conversions only.
 
-use kafka_xray_wasm_support as _;
+mod files;
+mod options;
+mod tape;
+
+use files::{Failure, Output, Reader};
+use js_sys::{Array, Promise, Uint8Array, futures::future_to_promise};
+use kafka_xray_log::{Log, Partition};
+use kafka_xray_wasm_support::to_js;
+use std::rc::Rc;
+use tape::Tape;
+use wasm_bindgen::prelude::*;
+
+fn promise(work: impl Future<Output = Result<JsValue, Failure>> + 'static) -> Promise {
+    future_to_promise(async { work.await.map_err(|failure| failure.0) })
+}
+
+/// Resolves to `[partitions, ignored]`.
+#[wasm_bindgen]
+pub fn open_log(reader: Reader, options: JsValue) -> Promise {
+    promise(async move {
+        let log = Log::open(&reader, &options::open(options)?).await?;
+        let handle = |partition| JsValue::from(PartitionHandle(Rc::new(partition)));
+        let partitions: Array = log.partitions.into_iter().map(handle).collect();
+        Ok(Array::of2(&partitions, &to_js(&log.ignored)?).into())
+    })
+}
+
+/// Resolves to whether the files were all sound.
+#[wasm_bindgen]
+pub fn dump_log(
+    reader: Reader,
+    selected: Vec<usize>,
+    options: JsValue,
+    mut output: Output,
+) -> Promise {
+    promise(async move {
+        let options = options::dump(options)?;
+        Ok(
+            kafka_xray_log::dump(&reader, &selected, &options, &mut output)
+                .await?
+                .into(),
+        )
+    })
+}
+
+/// An opened partition. It is freed when JavaScript collects it.
+#[wasm_bindgen]
+pub struct PartitionHandle(Rc<Partition>);
+
+#[wasm_bindgen]
+impl PartitionHandle {
+    /// A `Summary`.
+    pub fn summary(&self) -> Result<JsValue, Failure> {
+        Ok(to_js(self.0.summary())?)
+    }
+
+    /// Resolves to `[tape, decoded, isFull]`, with at most `limit` rows.
+    pub fn rows(&self, reader: Reader, filter: JsValue, limit: u32) -> Promise {
+        let partition = self.0.clone();
+        promise(async move {
+            let mut tape = Tape::new(&partition, limit);
+            partition
+                .rows(&reader, &options::filter(filter)?, |row| tape.push(&row))
+                .await?;
+            tape.finish()
+        })
+    }
+
+    /// Resolves to `StatusCounts`.
+    pub fn count(&self, reader: Reader, filter: JsValue) -> Promise {
+        let partition = self.0.clone();
+        promise(async move {
+            Ok(to_js(
+                &partition.count(&reader, &options::filter(filter)?).await?,
+            )?)
+        })
+    }
+
+    /// Up to `limit` pairs of the place to resume from and a `Transaction`.
+    pub fn transactions(
+        &self,
+        filter: JsValue,
+        place: u64,
+        limit: usize,
+    ) -> Result<JsValue, Failure> {
+        let found = self.0.transactions_after(&options::filter(filter)?, place);
+        Ok(to_js(&found.take(limit).collect::<Vec<_>>())?)
+    }
+
+    /// Resolves to an `Overview`.
+    pub fn overview(&self, reader: Reader, first: i64, last: i64) -> Promise {
+        let partition = self.0.clone();
+        promise(async move { Ok(to_js(&partition.overview(&reader, first, last).await?)?) })
+    }
+
+    /// Resolves to bytes of a segment, or to null for a dump.
+    pub fn read(&self, reader: Reader, segment: usize, position: f64, length: usize) -> Promise {
+        let partition = self.0.clone();
+        promise(async move {
+            let bytes = partition
+                .read(&reader, segment, position as u64, length)
+                .await?;
+            Ok(bytes.map_or(JsValue::NULL, |bytes| Uint8Array::from(&bytes[..]).into()))
+        })
+    }
+}

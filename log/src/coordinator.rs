@@ -1,0 +1,161 @@
+//! What `__transaction_state` adds: whether anyone will ever end an open transaction.
+
+use crate::{
+    CoordinatorView, Files, Filter, Finding, InternalTopic, Partition, Record, Row, Status,
+    findings::note,
+};
+use kafka_xray_codec::{
+    Bytes, Message, Str, hanging,
+    messages::{TransactionLogKey, TransactionLogValue},
+    transaction::TransactionState,
+};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::ControlFlow::Continue,
+};
+
+/// The latest state of each transactional id that has used one of the wanted producer ids.
+#[derive(Default)]
+struct States {
+    wanted: BTreeSet<i64>,
+    ids: BTreeMap<i64, Str>,
+    /// With the time of the record. A tombstone leaves no value.
+    latest: BTreeMap<Str, (i64, Option<TransactionLogValue>)>,
+}
+
+/// Fills in the coordinator's view of every open transaction.
+pub(crate) async fn consult<F: Files>(
+    files: &F,
+    partitions: &mut [Partition],
+) -> Result<(), F::Error> {
+    let is_subject =
+        |it: &Partition| it.summary.internal_topic != Some(InternalTopic::TransactionState);
+    let (subjects, logs) = partitions.split_at_mut(partitions.partition_point(is_subject));
+    let open = subjects.iter().flat_map(|it| &it.summary.open_transactions);
+    let mut states = States {
+        wanted: open.map(|it| it.producer_id).collect(),
+        ..States::default()
+    };
+    if states.wanted.is_empty() || logs.is_empty() {
+        return Ok(());
+    }
+    for log in logs.iter().filter(|it| !it.summary.from_dump) {
+        let visit = |row: Row| {
+            if let Row::Record(record) = row {
+                states.add(&record);
+            }
+            Continue(())
+        };
+        log.rows(files, &Filter::default(), visit).await?;
+    }
+    for subject in subjects.iter_mut().map(|it| &mut it.summary) {
+        if subject.open_transactions.is_empty() {
+            continue;
+        }
+        for open in &mut subject.open_transactions {
+            open.coordinator = states.view(
+                open.producer_id,
+                subject.topic.as_deref(),
+                subject.partition,
+            );
+        }
+        subject.assumptions.push(
+            "This partition and __transaction_state were copied at the same moment. Otherwise a \
+             transaction that began or ended in between looks hanging."
+                .into(),
+        );
+        for log in logs.iter().map(|it| &it.summary) {
+            if log.from_dump {
+                subject.notices.push(note(
+                    &log.directory,
+                    "not consulted: give its files, rather than a dump",
+                ));
+            } else if !log.damage.is_empty() {
+                subject.notices.push(note(
+                    &log.directory,
+                    "it is damaged, so the coordinator's state may be out of date",
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+impl States {
+    fn add(&mut self, record: &Record) -> Option<()> {
+        let key = record
+            .key
+            .filter(|_| record.status != Status::Marker)?
+            .strip_prefix(&[0, 0])?;
+        let id = TransactionLogKey::decode(&Bytes::copy_from_slice(key), 0)
+            .ok()?
+            .transactional_id;
+        let value = match record.value {
+            None => None,
+            Some(bytes) => {
+                let (version, body) = bytes.split_first_chunk()?;
+                let body = Bytes::copy_from_slice(body);
+                Some(TransactionLogValue::decode(&body, i16::from_be_bytes(*version)).ok()?)
+            }
+        };
+        let producer = value
+            .as_ref()
+            .map(|it| it.producer_id)
+            .filter(|it| self.wanted.contains(it));
+        if let Some(producer) = producer {
+            self.ids.insert(producer, id.clone());
+        }
+        if producer.is_some() || self.latest.contains_key(&id) {
+            self.latest.insert(id, (record.timestamp, value));
+        }
+        Some(())
+    }
+
+    fn view(
+        &self,
+        producer_id: i64,
+        topic: Option<&str>,
+        partition: Option<i32>,
+    ) -> Option<CoordinatorView> {
+        use TransactionState::{Dead, Ongoing};
+        let id = self.ids.get(&producer_id)?;
+        let (written, value) = self.latest.get(id)?;
+        let state = value.as_ref().map_or(Some(Dead), |it| {
+            TransactionState::from_id(it.transaction_status)
+        })?;
+        let current = value
+            .as_ref()
+            .filter(|it| it.producer_id == producer_id && covers(it, topic, partition));
+        let view = hanging::CoordinatorView {
+            state: Some(state),
+            includes_partition: current.is_some(),
+        };
+        let finding = match hanging::judge(Some(view)) {
+            hanging::Verdict::Open => Finding::Running,
+            hanging::Verdict::Ending => Finding::Ending,
+            hanging::Verdict::Hanging => Finding::Hanging,
+        };
+        // A transaction of a two-phase commit is stored with the largest timeout, and has none.
+        let timed = current.filter(|it| state == Ongoing && it.transaction_timeout_ms != i32::MAX);
+        Some(CoordinatorView {
+            transactional_id: id.to_string_lossy().into(),
+            state: state.name().into(),
+            finding,
+            updated_timestamp: value
+                .as_ref()
+                .map_or(*written, |it| it.transaction_last_update_timestamp_ms),
+            timeout_timestamp: timed.map(|it| {
+                it.transaction_start_timestamp_ms
+                    .saturating_add(it.transaction_timeout_ms.into())
+            }),
+        })
+    }
+}
+
+/// Whether the transaction includes this partition, or could if its name is not known.
+fn covers(value: &TransactionLogValue, topic: Option<&str>, partition: Option<i32>) -> bool {
+    value.transaction_partitions.iter().flatten().any(|it| {
+        topic.is_none_or(|topic| it.topic == topic)
+            && partition.is_none_or(|number| it.partition_ids.contains(&number))
+    })
+}

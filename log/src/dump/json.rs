@@ -1,0 +1,222 @@
+//! Internal records as JSON, the way Kafka's generated converters write them.
+
+use super::text::Text;
+use crate::{DecodedRecord, InternalTopic};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use kafka_xray_codec::{
+    ErrorKind, Limits, Message as _, Result, Uuid, Value,
+    messages::{
+        ConsumerProtocolAssignment, ConsumerProtocolSubscription, KRaftVersionRecord,
+        LeaderChangeMessage, SnapshotFooterRecord, SnapshotHeaderRecord, VotersRecord,
+    },
+    records::{ControlType, Record},
+    schema::{Field, Message},
+    transaction::TransactionState,
+    wire::Reader,
+};
+
+/// Writes the key and payload of a record of an internal topic.
+pub(super) fn internal(text: &mut Text, topic: InternalTopic, record: &Record, limits: &Limits) {
+    let decoded = match DecodedRecord::read(topic, record.key, record.value, limits) {
+        Ok(decoded) => decoded,
+        Err(error) if error.kind() == ErrorKind::UnknownApi => {
+            text.word("key: ")
+                .word(error.message())
+                .number(" at offset ", record.offset)
+                .word(", skipping.");
+            return;
+        }
+        Err(error) => {
+            text.number("key: Error at offset ", record.offset)
+                .word(", skipping. ")
+                .word(&error.to_string());
+            return;
+        }
+    };
+    text.number("key: {\"type\":\"", decoded.type_id)
+        .word("\",\"data\":");
+    Json {
+        text,
+        version: 0,
+        embeds: false,
+        limits,
+    }
+    .value(&decoded.key);
+    text.word("} payload: ");
+    let Some((version, value)) = decoded.version.zip(decoded.value) else {
+        text.word("<DELETE>");
+        return;
+    };
+    text.number("{\"version\":\"", version).word("\",\"data\":");
+    let embeds =
+        matches!(value.get("protocolType"), Some(Value::String(kind)) if *kind == "consumer");
+    Json {
+        text,
+        version,
+        embeds,
+        limits,
+    }
+    .value(&value);
+    text.word("}");
+}
+
+/// Writes a KRaft control record. Returns false if the type is not one of theirs.
+pub(super) fn kraft(
+    text: &mut Text,
+    kind: ControlType,
+    bytes: &[u8],
+    limits: &Limits,
+) -> Result<bool> {
+    let (label, schema) = match kind {
+        ControlType::LEADER_CHANGE => (" LeaderChange: ", LeaderChangeMessage::SCHEMA),
+        ControlType::SNAPSHOT_HEADER => (" SnapshotHeader ", SnapshotHeaderRecord::SCHEMA),
+        ControlType::SNAPSHOT_FOOTER => (" SnapshotFooter ", SnapshotFooterRecord::SCHEMA),
+        ControlType::KRAFT_VERSION => (" KRaftVersion ", KRaftVersionRecord::SCHEMA),
+        ControlType::KRAFT_VOTERS => (" KRaftVoters ", VotersRecord::SCHEMA),
+        _ => return Ok(false),
+    };
+    // The version is the first field.
+    let version = Reader::new(bytes).i16()?;
+    schema.check_version(version)?;
+    let value = Value::read(&mut Reader::new(bytes), schema, version, limits)?;
+    Json {
+        text: text.word(label),
+        version,
+        embeds: false,
+        limits,
+    }
+    .value(&value);
+    Ok(true)
+}
+
+struct Json<'a> {
+    text: &'a mut Text,
+    version: i16,
+    /// Whether members' subscriptions and assignments are in the consumer protocol.
+    embeds: bool,
+    limits: &'a Limits,
+}
+
+impl Json<'_> {
+    fn value(&mut self, value: &Value) {
+        match value {
+            Value::Null => drop(self.text.word("null")),
+            Value::Bool(flag) => drop(self.text.flag("", *flag)),
+            Value::Int(number) => drop(self.text.number("", *number)),
+            Value::Long(number) => drop(self.text.number("", *number)),
+            Value::Float(number) => drop(self.text.word(&format!("{number:?}"))),
+            Value::Uuid(id) => self.string(&id.to_ascii()),
+            Value::String(text) => self.string(text.as_bytes()),
+            Value::Bytes(bytes) => self.string(STANDARD.encode(bytes).as_bytes()),
+            Value::Array(elements) => {
+                self.text.word("[");
+                for (index, element) in elements.iter().enumerate() {
+                    self.text.word(if index == 0 { "" } else { "," });
+                    self.value(element);
+                }
+                self.text.word("]");
+            }
+            Value::Struct { fields, .. } => {
+                let version = self.version;
+                self.text.word("{");
+                let written = fields
+                    .iter()
+                    .filter(|(field, value)| is_written(field, value, version));
+                for (index, (field, value)) in written.enumerate() {
+                    self.text
+                        .word(if index == 0 { "\"" } else { ",\"" })
+                        .word(field.name)
+                        .word("\":");
+                    self.field(field.name, value);
+                }
+                self.text.word("}");
+            }
+        }
+    }
+
+    fn field(&mut self, name: &str, value: &Value) {
+        let embedded = match (name, value) {
+            ("transactionStatus", &Value::Int(id)) => {
+                let state = TransactionState::from_id(id as i8);
+                return self.string(
+                    state
+                        .map_or(id.to_string(), |it| it.name().into())
+                        .as_bytes(),
+                );
+            }
+            ("subscription", Value::Bytes(bytes)) => {
+                self.embedded(ConsumerProtocolSubscription::SCHEMA, bytes)
+            }
+            ("assignment", Value::Bytes(bytes)) => {
+                self.embedded(ConsumerProtocolAssignment::SCHEMA, bytes)
+            }
+            _ => None,
+        };
+        match embedded {
+            Some((version, value)) => Json {
+                text: self.text,
+                version,
+                embeds: false,
+                limits: self.limits,
+            }
+            .value(&value),
+            None => self.value(value),
+        }
+    }
+
+    fn embedded(&self, schema: &Message, bytes: &[u8]) -> Option<(i16, Value)> {
+        let mut reader = Reader::new(bytes);
+        let version = reader
+            .i16()
+            .ok()
+            .filter(|_| self.embeds)?
+            .clamp(0, schema.versions.max());
+        Some((
+            version,
+            Value::read(&mut reader, schema, version, self.limits).ok()?,
+        ))
+    }
+
+    /// Escapes what Jackson does.
+    fn string(&mut self, bytes: &[u8]) {
+        let mut decoded = Text::default();
+        self.text.word("\"");
+        for it in decoded.bytes(bytes).0.chars() {
+            match it {
+                '"' => self.text.word("\\\""),
+                '\\' => self.text.word("\\\\"),
+                '\x08' => self.text.word("\\b"),
+                '\t' => self.text.word("\\t"),
+                '\n' => self.text.word("\\n"),
+                '\x0c' => self.text.word("\\f"),
+                '\r' => self.text.word("\\r"),
+                ..' ' => self.text.word(&format!("\\u{:04X}", it as u32)),
+                _ => self.text.word(it.encode_utf8(&mut [0; 4])),
+            };
+        }
+        self.text.word("\"");
+    }
+}
+
+/// Kafka leaves out the fields of other versions, and tagged fields that have their default.
+fn is_written(field: &Field, value: &Value, version: i16) -> bool {
+    field.versions.contains(version) && (field.tag.is_none() || !is_default(field, value))
+}
+
+fn is_default(field: &Field, value: &Value) -> bool {
+    match value {
+        Value::Null => field.null_by_default,
+        _ if field.null_by_default => false,
+        Value::Bool(flag) => i64::from(*flag) == field.default,
+        Value::Int(number) => i64::from(*number) == field.default,
+        Value::Long(number) => *number == field.default,
+        Value::Float(number) => *number == field.default as f64,
+        Value::Uuid(id) => *id == Uuid::ZERO,
+        Value::String(text) => text.is_empty(),
+        Value::Bytes(bytes) => bytes.is_empty(),
+        Value::Array(elements) => elements.is_empty(),
+        Value::Struct { fields, .. } => {
+            fields.iter().all(|(field, value)| is_default(field, value))
+        }
+    }
+}

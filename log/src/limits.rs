@@ -1,0 +1,14 @@
+//! Bounds on what is kept in memory. The codec's `Limits` bound each batch.
+
+/// Indexes, snapshots, checkpoints and dump text are read whole.
+pub(crate) const WHOLE_FILE_BYTES: usize = 256 << 20;
+/// Transactions open at the same time in one partition.
+pub(crate) const OPEN_TRANSACTIONS: usize = 1_000_000;
+/// Ended transactions in one partition, at about 12 bytes each.
+pub(crate) const TRANSACTIONS: u64 = 50_000_000;
+/// Open transactions that a summary lists. It counts the rest.
+pub(crate) const LISTED_OPEN_TRANSACTIONS: usize = 100_000;
+/// Findings of each kind that a summary lists. It counts the rest.
+pub(crate) const LISTED_FINDINGS: usize = 1_000;
+/// Bytes decompressed to check records while opening, unless the caller asks for all.
+pub(crate) const CHECKED_DECOMPRESSED_BYTES: usize = 32 << 20;

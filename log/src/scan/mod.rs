@@ -1,0 +1,294 @@
+//! The one pass over a partition's files that opening it takes.
+
+mod aborts;
+mod index_check;
+mod ledger;
+mod resync;
+mod segment;
+mod snapshots;
+
+use crate::{
+    Count, Files, Options, Segment, Status, Transaction, TransactionCounts,
+    batch::{BatchHead, Role},
+    blocks::Blocks,
+    findings::Findings,
+    formats::malformed,
+    layout::{Directory, SegmentFile, Source},
+    limits::CHECKED_DECOMPRESSED_BYTES,
+    table::TransactionTable,
+};
+use aborts::AbortIndex;
+use index_check::IndexCheck;
+use kafka_xray_codec::{Error, ErrorKind, Limits, Result};
+use ledger::Ledger;
+use std::ops::Range;
+
+/// What the pass leaves.
+pub(crate) struct Scanned {
+    pub blocks: Blocks,
+    pub ended: TransactionTable,
+    pub open: Vec<Transaction>,
+    pub counts: TransactionCounts,
+    pub segments: Vec<Segment>,
+    pub end_offset: i64,
+    /// The timestamp of the last batch.
+    pub latest_timestamp: i64,
+    /// The first offset that was unstable at the high watermark, or else the high watermark.
+    pub first_unstable: i64,
+    pub uncertain_from: Option<i64>,
+    /// The offsets that damaged bytes may hold, in order.
+    pub damaged: Vec<Range<i64>>,
+    /// The offsets between one segment's end and the next one's start, in order.
+    pub between_segments: Vec<Range<i64>>,
+    /// Whether a snapshot gave the transactions that were open at the first segment's start.
+    pub knows_start: bool,
+    pub unchecked_batches: u64,
+}
+
+struct Scan<'a, F> {
+    files: &'a F,
+    directory: &'a Directory,
+    findings: &'a mut Findings,
+    limits: Limits,
+    ledger: Ledger,
+    aborts: AbortIndex<'a>,
+    indexes: Vec<IndexCheck<'a>>,
+    /// The segments so far. The last is being read.
+    segments: Vec<Segment>,
+    next_offset: i64,
+    latest_timestamp: i64,
+    /// The offset of the first snapshot not yet applied.
+    next_snapshot: i64,
+    high_watermark: i64,
+    first_unstable: Option<i64>,
+    follows_damage: bool,
+    damaged: Vec<Range<i64>>,
+    between_segments: Vec<Range<i64>>,
+    is_compacted: bool,
+    knows_start: bool,
+    scratch: Vec<u8>,
+    /// How many more bytes may be decompressed only to check records. `None` is no limit.
+    check_budget: Option<usize>,
+    unchecked_batches: u64,
+}
+
+pub(crate) async fn scan<F: Files>(
+    files: &F,
+    directory: &Directory,
+    findings: &mut Findings,
+    options: &Options,
+    high_watermark: Option<i64>,
+) -> Result<Scanned, F::Error> {
+    let mut scan = Scan {
+        files,
+        directory,
+        findings,
+        limits: options.limits,
+        ledger: Ledger::new(),
+        aborts: AbortIndex::default(),
+        indexes: Vec::new(),
+        segments: Vec::new(),
+        next_offset: 0,
+        latest_timestamp: -1,
+        next_snapshot: 0,
+        high_watermark: high_watermark.unwrap_or(i64::MAX),
+        first_unstable: None,
+        follows_damage: false,
+        damaged: Vec::new(),
+        between_segments: Vec::new(),
+        is_compacted: false,
+        knows_start: false,
+        scratch: Vec::new(),
+        check_budget: (!options.deep).then_some(CHECKED_DECOMPRESSED_BYTES),
+        unchecked_batches: 0,
+    };
+    for segment in &directory.segments {
+        scan.read(segment).await?;
+    }
+    scan.finish().await
+}
+
+impl<'a, F: Files> Scan<'a, F> {
+    async fn read(&mut self, file: &'a SegmentFile) -> Result<(), F::Error> {
+        self.begin(file);
+        self.load_indexes(file).await?;
+        match &file.source {
+            Source::Stored(stored) => self.read_segment(file, *stored).await?,
+            Source::Dumped(batches) => {
+                for (number, batch) in (0..).zip(batches) {
+                    let head = &batch.head;
+                    self.prepare(head.base_offset).await?;
+                    let checked = head
+                        .check(&self.limits)
+                        .and_then(|()| self.check_order(head));
+                    let invalid =
+                        Error::new(ErrorKind::BadChecksum, "the dump says \"isvalid: false\"");
+                    match checked.and(batch.is_valid.then_some(()).ok_or(invalid)) {
+                        Ok(()) => self.accept(head, number..number + 1),
+                        Err(error) => self.damage(file, head.position, head.size.into(), &error),
+                    }
+                }
+            }
+        }
+        self.finish_indexes();
+        Ok(self.ledger.check_limits()?)
+    }
+
+    fn begin(&mut self, file: &SegmentFile) {
+        if !self.segments.is_empty() && file.base_offset > self.next_offset {
+            let gap = self.next_offset..file.base_offset;
+            if self.follows_damage {
+                self.damaged.push(gap);
+            } else {
+                // Compaction leaves such gaps too, but rarely these alone.
+                if !self.is_compacted {
+                    self.ledger.doubt(gap.start);
+                }
+                self.between_segments.push(gap);
+            }
+            self.skip_to(file.base_offset);
+        }
+        self.follows_damage = false;
+        let size = match &file.source {
+            Source::Stored(stored) => stored.size,
+            Source::Dumped(batches) => batches.iter().map(|it| u64::from(it.head.size)).sum(),
+        };
+        self.segments.push(Segment {
+            file: file.name.clone(),
+            base_offset: file.base_offset,
+            end_offset: file.base_offset,
+            size: Count(size),
+            batches: Count(0),
+        });
+    }
+
+    /// Moves past offsets that these files do not hold.
+    fn skip_to(&mut self, offset: i64) {
+        self.apply_lost_aborts(offset);
+        self.next_offset = offset;
+    }
+
+    /// Loads whatever the batches from `offset` on will be compared with.
+    async fn prepare(&mut self, offset: i64) -> Result<(), F::Error> {
+        self.ledger.check_limits()?;
+        self.load_aborts().await?;
+        self.apply_snapshots(offset).await
+    }
+
+    fn log_start(&self) -> i64 {
+        self.segments.first().map_or(0, |first| first.base_offset)
+    }
+
+    fn check_order(&self, head: &BatchHead) -> Result<()> {
+        if head.base_offset >= self.next_offset {
+            return Ok(());
+        }
+        Err(malformed(format!(
+            "expected a batch at offset {} or later, found one at {}: its offset is damaged, or \
+             segments overlap",
+            self.next_offset, head.base_offset
+        )))
+    }
+
+    fn damage(&mut self, file: &SegmentFile, position: u64, size: u64, error: &Error) {
+        self.findings.damage(&file.name, position, size, error);
+        self.ledger.doubt(self.next_offset.max(file.base_offset));
+        self.follows_damage = true;
+        self.indexes.clear();
+    }
+
+    #[inline]
+    fn accept(&mut self, head: &BatchHead, place: Range<u64>) {
+        if head.base_offset > self.next_offset {
+            self.cross_gap(head.base_offset);
+        }
+        if head.last_offset >= self.high_watermark && self.first_unstable.is_none() {
+            self.first_unstable = Some(
+                self.ledger
+                    .tracker
+                    .last_stable_offset(0, self.high_watermark),
+            );
+        }
+        self.is_compacted |= u64::from(head.count) < head.span();
+        self.follows_damage = false;
+        self.next_offset = head.last_offset + 1;
+        self.latest_timestamp = head.timestamp;
+        self.check_indexes(head);
+        if let Some(segment) = self.segments.last_mut() {
+            segment.base_offset = segment.base_offset.min(head.base_offset);
+            segment.end_offset = self.next_offset;
+            segment.batches.0 += 1;
+        }
+        let status = match head.role {
+            Role::Plain => Status::Plain,
+            Role::Transactional => Status::Open,
+            Role::Marker(_) | Role::Control => Status::Marker,
+        };
+        let block = self
+            .ledger
+            .blocks
+            .add(self.segments.len() - 1, place, head, status);
+        match head.role {
+            Role::Transactional => self.ledger.write(head, block),
+            Role::Marker(outcome) => {
+                let outcome = self.match_abort(head, outcome);
+                self.ledger.end(
+                    head.producer_id,
+                    head.base_offset,
+                    Some(head.timestamp),
+                    outcome,
+                );
+            }
+            Role::Plain | Role::Control => {}
+        }
+    }
+
+    fn cross_gap(&mut self, offset: i64) {
+        let from = self.next_offset.max(self.log_start());
+        if self.follows_damage {
+            self.damaged.push(from..offset.max(from));
+        } else if offset > from && self.directory.is_dump && !self.is_compacted {
+            // A dump may have been cut or filtered before it was pasted.
+            self.ledger.doubt(from);
+        } else if offset > from {
+            self.is_compacted = true;
+        }
+        self.skip_to(offset);
+    }
+
+    async fn finish(mut self) -> Result<Scanned, F::Error> {
+        self.next_offset = self.next_offset.max(self.log_start());
+        self.apply_snapshots(self.next_offset).await?;
+        self.apply_later_snapshot().await?;
+        self.finish_aborts().await?;
+        let reached = self.high_watermark.min(self.next_offset);
+        let first_unstable = self.ledger.tracker.last_stable_offset(0, reached);
+        Ok(Scanned {
+            first_unstable: first_unstable.min(self.first_unstable.unwrap_or(reached)),
+            open: self.ledger.take_open(),
+            blocks: self.ledger.blocks,
+            ended: self.ledger.ended,
+            counts: self.ledger.counts,
+            uncertain_from: self.ledger.uncertain_from,
+            segments: self.segments,
+            end_offset: self.next_offset,
+            latest_timestamp: self.latest_timestamp,
+            damaged: self.damaged,
+            between_segments: self.between_segments,
+            knows_start: self.knows_start,
+            unchecked_batches: self.unchecked_batches,
+        })
+    }
+
+    /// Whether this offset lies before the first segment, between two, or in damaged bytes.
+    fn is_lost(&self, offset: i64) -> bool {
+        offset < self.log_start() || self.lost_any(offset..offset.saturating_add(1))
+    }
+
+    fn lost_any(&self, offsets: Range<i64>) -> bool {
+        [&self.damaged, &self.between_segments].iter().any(|gaps| {
+            let next = gaps.get(gaps.partition_point(|gap| gap.end <= offsets.start));
+            next.is_some_and(|gap| gap.start < offsets.end)
+        })
+    }
+}

@@ -1,0 +1,117 @@
+import { existsSync, statSync } from 'node:fs';
+import { dumpLog, type InternalTopic, type LogFile } from '../../log/index.js';
+import { fileAt } from '../log/paths.js';
+import { defineCommand, type FlagValues, integerFlag, UsageError } from '../support/command.js';
+import { flush, notice, printLine, progress } from '../support/output.js';
+import { escapeText } from '../support/terminal.js';
+
+const STRING_DECODERS = ['org.apache.kafka.tools.api.StringDecoder', 'kafka.serializer.StringDecoder'];
+const MISSING_DECODERS = [
+  'cluster-metadata-decoder',
+  'remote-log-metadata-decoder',
+  'share-group-state-decoder',
+] as const;
+const CLASS_FLAGS = ['key-decoder-class', 'value-decoder-class'] as const;
+const LARGEST_INT = 2 ** 31 - 1;
+
+const FLAGS = {
+  files: {
+    value: 'FILE,...',
+    help: 'The .log, .index, .timeindex, .txnindex, .snapshot and .checkpoint files',
+  },
+  'deep-iteration': { help: 'Print a line for each record' },
+  'print-data-log': { help: 'Print keys and values too' },
+  'skip-record-metadata': { help: 'Print only keys and values on those lines' },
+  'offsets-decoder': { help: 'Decode the records of __consumer_offsets' },
+  'transaction-log-decoder': { help: 'Decode the records of __transaction_state' },
+  'verify-index-only': { help: 'Check indexes against their segments, and print only what is wrong' },
+  'index-sanity-check': { help: 'Make only the checks of an index that a broker makes as it starts' },
+  'max-bytes': { value: 'N', help: 'Read at most this much of each segment' },
+  'max-message-size': { value: 'N', help: 'Accepted, and not needed' },
+  'key-decoder-class': { value: 'CLASS', help: "Only Kafka's StringDecoder" },
+  'value-decoder-class': { value: 'CLASS', help: "Only Kafka's StringDecoder" },
+  'cluster-metadata-decoder': { help: 'Not supported' },
+  'remote-log-metadata-decoder': { help: 'Not supported' },
+  'share-group-state-decoder': { help: 'Not supported' },
+} as const;
+
+type Flags = FlagValues<typeof FLAGS>;
+
+function refuseUnsupported(flags: Flags): void {
+  const missing = MISSING_DECODERS.find((name) => flags[name]);
+  if (missing)
+    throw new UsageError(
+      `--${missing} is not supported: use kafka-dump-log.sh, or leave it out to see the batches`,
+    );
+  for (const name of CLASS_FLAGS) {
+    const wanted = flags[name];
+    if (wanted === undefined || STRING_DECODERS.includes(wanted)) continue;
+    throw new UsageError(
+      `--${name} needs a Java class, which only kafka-dump-log.sh can load; log records --json gives the bytes`,
+    );
+  }
+}
+
+function decoderOf(flags: Flags): InternalTopic | undefined {
+  if (flags['offsets-decoder']) return 'consumerOffsets';
+  return flags['transaction-log-decoder'] ? 'transactionState' : undefined;
+}
+
+/** As Java prints a path. */
+function shownName(path: string): string {
+  return path === '-' ? 'standard input.log' : path.replace(/\/{2,}/g, '/').replace(/(.)\/$/, '$1');
+}
+
+/** The files themselves, and the segments that their indexes are checked against. */
+async function withSegments(paths: string[]): Promise<LogFile[]> {
+  const segments = paths
+    .map((path) => path.replace(/\.(index|timeindex)$/, '.log'))
+    .filter((path) => existsSync(path));
+  const files: LogFile[] = [];
+  for (const path of new Set([...paths, ...segments])) {
+    // Kafka's tool passes over a directory as it does any unknown file.
+    const isDirectory = existsSync(path) && statSync(path).isDirectory() && !path.endsWith('.log');
+    files.push(isDirectory ? { name: shownName(path), data: '' } : await fileAt(path, shownName(path)));
+  }
+  return files;
+}
+
+/** A pipe gets Kafka's text exactly. A terminal would act on control characters in the records. */
+async function write(text: Uint8Array): Promise<void> {
+  if (!process.stdout.isTTY) return flush(text);
+  for (const line of Buffer.from(text).toString().split('\n').slice(0, -1)) printLine(escapeText(line));
+  return flush();
+}
+
+export const command = defineCommand({
+  usage: ['dump-log --files FILE[,FILE...] [FLAGS]'],
+  description: "Prints log files with the flags and the text of Kafka 4.4's kafka-dump-log.sh.",
+  flags: FLAGS,
+  async run(flags, positionals) {
+    if (positionals.length > 0) {
+      throw new UsageError(
+        `unexpected argument "${positionals[0]}": list the files after --files, with commas between them`,
+      );
+    }
+    const paths = flags.files?.split(',').filter((path) => path !== '') ?? [];
+    if (paths.length === 0) throw new UsageError('--files is required');
+    refuseUnsupported(flags);
+    const [maxBytes] = (['max-bytes', 'max-message-size'] as const).map((name) =>
+      flags[name] === undefined ? undefined : integerFlag(name, flags[name], 0, LARGEST_INT),
+    );
+    const isSound = await dumpLog(await withSegments(paths), {
+      files: paths.map(shownName),
+      deepIteration: flags['deep-iteration'],
+      printDataLog: flags['print-data-log'] || CLASS_FLAGS.some((name) => name in flags),
+      skipRecordMetadata: flags['skip-record-metadata'],
+      decoder: decoderOf(flags),
+      verifyIndexOnly: flags['verify-index-only'],
+      indexSanityCheck: flags['index-sanity-check'],
+      maxBytes,
+      write,
+      writeError: (text) => notice(text.trimEnd()),
+      onProgress: (done, total) => progress('Reading', done, total),
+    });
+    return isSound ? 0 : 1;
+  },
+});

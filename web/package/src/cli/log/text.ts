@@ -1,0 +1,137 @@
+// The log command's output for people.
+import type {
+  HiddenRange,
+  LogRecord,
+  Reason,
+  StatusCounts,
+  Summary,
+  Transaction,
+  View,
+} from '../../log/index.js';
+import { toJson } from '../../runtime/json.js';
+import { definitionList } from '../support/command.js';
+import { escapeText } from '../support/terminal.js';
+
+const WIDTH = 100;
+const LISTED_OPEN = 20;
+
+const REASONS: Record<Reason, string> = {
+  marker: 'marker or other control record',
+  aborted: 'aborted',
+  behindLso: 'behind the last stable offset',
+  unreplicated: 'at or above the high watermark',
+  deleted: 'before the log start',
+  absent: 'absent from these files',
+  damaged: 'in damaged bytes',
+  unknown: 'outcome unknown',
+};
+
+const number = (count: number): string => count.toLocaleString('en-US');
+
+function time(timestamp: bigint): string {
+  const date = new Date(Number(timestamp));
+  if (timestamp === -1n) return '-';
+  return Number.isNaN(date.getTime()) ? String(timestamp) : date.toISOString();
+}
+
+function wrap(text: string, first = '', rest = ' '.repeat(first.length)): string {
+  const lines =
+    escapeText(text).match(new RegExp(`\\S.{0,${WIDTH - first.length - 1}}(?= |$)|\\S+`, 'g')) ?? [];
+  return first + lines.join(`\n${rest}`);
+}
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? [`${title}:\n${lines.join('\n')}`] : [];
+}
+
+/** The counts that are not zero, such as "40 committed, 20 aborted". */
+export function countsText(counts: Partial<StatusCounts>): string {
+  const present = Object.entries(counts).filter(([, count]) => count > 0);
+  const noun = (status: string, count: number) => (status === 'marker' && count > 1 ? 'markers' : status);
+  return present.map(([status, count]) => `${number(count)} ${noun(status, count)}`).join(', ') || 'none';
+}
+
+function viewText({ delivered, markers, ...missed }: View): string {
+  const misses = countsText({ ...missed, marker: markers });
+  return `gets ${number(delivered)} record${delivered === 1 ? '' : 's'}${misses === 'none' ? '' : `; not ${misses}`}`;
+}
+
+function figures(summary: Summary): string {
+  const { topic, partition, segments } = summary;
+  const batches = segments.reduce((sum, segment) => sum + segment.batches, 0);
+  const place = topic === null ? summary.directory || segments[0].file : `${topic}-${partition ?? '?'}`;
+  return definitionList([
+    ['Partition', escapeText(place)],
+    ['Segments', `${number(segments.length)}, with ${number(batches)} batch${batches === 1 ? '' : 'es'}`],
+    ['Log start offset', String(summary.logStartOffset)],
+    ['Last stable offset', String(summary.lastStableOffset)],
+    ['High watermark', String(summary.highWatermark)],
+    ['Log end offset', String(summary.logEndOffset)],
+    ['Records', countsText(summary.records)],
+    ['Transactions', countsText(summary.transactions)],
+    ['read_committed', viewText(summary.readCommitted)],
+    ['read_uncommitted', viewText(summary.readUncommitted)],
+  ]);
+}
+
+function openLines({ openTransactions, transactions }: Summary): string[] {
+  const lines = openTransactions.slice(0, LISTED_OPEN).map((open) => {
+    const view = open.coordinator;
+    const known = view ? `, ${toJson(view.transactionalId)} ${view.state} (${view.finding})` : '';
+    const since = open.firstTimestamp < 0n ? '' : ` since ${time(open.firstTimestamp)}`;
+    return `  producer ${open.producerId} epoch ${open.producerEpoch}: offsets ${open.firstOffset} to ${open.lastOffset}${since}${known}`;
+  });
+  const more = transactions.open - lines.length;
+  return more > 0
+    ? [...lines, `  and ${number(more)} more; log transactions --status open lists them all`]
+    : lines;
+}
+
+export function damageLines({ damage }: Summary): string[] {
+  return damage.map((it) => `${it.file}, position ${it.position}: ${it.code}: ${it.message}`);
+}
+
+export function summaryText(summary: Summary): string {
+  const { headline, details, commands } = summary.verdict;
+  const bullets = (lines: string[]) => lines.map((line) => wrap(line, '  - '));
+  return [
+    wrap(headline),
+    ...details.map((detail) => wrap(detail)),
+    ...section(
+      'Commands',
+      commands.map((it) => `  # ${it.purpose}\n  ${escapeText(it.command)}`),
+    ),
+    `Figures:\n${figures(summary)}`,
+    ...section('Open transactions', openLines(summary)),
+    ...section('Damage', bullets(damageLines(summary))),
+    ...section('Disagreements', bullets(summary.disagreements.map((it) => `${it.file}: ${it.message}`))),
+    ...section('Assumptions', bullets(summary.assumptions)),
+  ].join('\n\n');
+}
+
+function contents(record: LogRecord): string {
+  const { decoded, marker, key, value, headers } = record;
+  if (marker) return { committed: 'COMMIT', aborted: 'ABORT' }[marker as string] ?? 'COMMIT or ABORT';
+  if (decoded)
+    return `${decoded.state ?? decoded.type} key=${toJson(decoded.key)} value=${toJson(decoded.value)}`;
+  const shown = (data: Uint8Array | null) => (record.partial && !data ? '?' : toJson(data));
+  const pairs = headers.map((header) => `${toJson(header.key)}:${shown(header.value)}`);
+  return `key=${shown(key)} value=${shown(value)}${pairs.length > 0 ? ` headers={${pairs.join(',')}}` : ''}`;
+}
+
+export function recordText(record: LogRecord): string {
+  const status = `${record.status}${record.uncertain ? '?' : ''}`;
+  const producer = record.producerId < 0n ? '' : ` producer=${record.producerId}`;
+  return `${String(record.offset).padEnd(7)} ${time(record.timestamp)} ${status.padEnd(9)}${producer} ${contents(record)}`;
+}
+
+export function transactionText(it: Transaction): string {
+  const status = `${it.status}${it.uncertain ? '?' : ''}`.padEnd(9);
+  const times = `from=${time(it.firstTimestamp)} to=${time(it.lastTimestamp)}`;
+  return `${`${it.firstOffset}-${it.lastOffset}`.padEnd(15)} ${status} producer=${it.producerId} epoch=${it.producerEpoch} records=${it.records} ${times}`;
+}
+
+export function hiddenText({ firstOffset, lastOffset, reason }: HiddenRange): string {
+  const range = firstOffset === lastOffset ? String(firstOffset) : `${firstOffset}-${lastOffset}`;
+  return `${range.padEnd(15)} ${REASONS[reason]}`;
+}

@@ -1,0 +1,106 @@
+import type { RecordHeader } from '../batches/types.js';
+import type { InternalTopic, Isolation, Reason, Status } from '../generated/log.js';
+import type { Limits } from '../runtime/limits.js';
+import type { ReadOptions } from './files.js';
+
+type Int64 = bigint | number;
+
+/** Bounds on each batch. Nothing bounds the log as a whole, which is read a piece at a time. */
+export type LogLimits = Omit<Limits, 'maxDecompressedBytes'>;
+
+export interface OpenLogOptions extends ReadOptions {
+  /** Default: that of a `replication-offset-checkpoint` among the files, or else the log end. */
+  highWatermark?: Int64;
+  /** Default: that of a `log-start-offset-checkpoint` among the files, or else the first segment's. */
+  logStartOffset?: Int64;
+  /** Default: from the directory's name. */
+  topic?: string;
+  /** Default: from the directory's name. */
+  partition?: number;
+  /** Decompresses every batch to check its records, rather than only the first 32 MiB. */
+  deep?: boolean;
+  limits?: LogLimits;
+}
+
+export interface OffsetRange {
+  fromOffset?: Int64;
+  /** Inclusive. */
+  toOffset?: Int64;
+}
+
+export interface TransactionFilter extends OffsetRange {
+  producerId?: Int64;
+  /** Any of these. */
+  statuses?: readonly Status[];
+}
+
+/** A record must pass every part. */
+export interface RecordFilter extends TransactionFilter, ReadOptions {
+  /** Only what a consumer at this level gets. */
+  isolation?: Isolation;
+  /** Sought in the key, the value and the headers. Case matters. */
+  text?: string;
+  /** At most this many. */
+  limit?: number;
+}
+
+/** A record of `__transaction_state` or `__consumer_offsets`. */
+export interface DecodedRecord {
+  /** Kafka's name for the kind of record, such as `OffsetCommit` or `TransactionLog`. */
+  type: string;
+  key: Record<string, unknown>;
+  /** Null for a tombstone, as is `value`. */
+  version: number | null;
+  value: Record<string, unknown> | null;
+  /** In `__transaction_state`, the name of the value's `transactionStatus`. */
+  state: string | null;
+}
+
+export interface LogRecord {
+  offset: bigint;
+  /** Milliseconds since 1970, or -1. */
+  timestamp: bigint;
+  key: Uint8Array | null;
+  value: Uint8Array | null;
+  headers: RecordHeader[];
+  status: Status;
+  /** -1 if there is none, as is the epoch. */
+  producerId: bigint;
+  producerEpoch: number;
+  /** Why a consumer at each level does not get it, or null if it does. */
+  hidden: Record<Isolation, Reason | null>;
+  /** In a transaction marker: `committed`, `aborted`, or `unknown` if a dump does not say. */
+  marker?: Status;
+  /** Set if damage or a missing segment could change `status` or `hidden`. */
+  uncertain?: true;
+  /** Set if it comes from a dump that leaves out its key, value or header values. */
+  partial?: true;
+  /** In an internal topic, the record's fields, or else why they could not be read. */
+  decoded?: DecodedRecord;
+  decodeError?: string;
+}
+
+/** Offsets that a consumer does not get, both ends included. */
+export interface HiddenRange {
+  firstOffset: bigint;
+  lastOffset: bigint;
+  reason: Reason;
+}
+
+export interface DumpLogOptions extends ReadOptions {
+  /** Takes whole lines of UTF-8, as Kafka's tool prints to standard output. */
+  write(text: Uint8Array): void | Promise<void>;
+  /** Takes whole lines, as it prints to standard error. */
+  writeError?(text: string): void | Promise<void>;
+  /** The names of the files to print. Default: all. The others serve to check indexes against. */
+  files?: readonly string[];
+  deepIteration?: boolean;
+  printDataLog?: boolean;
+  skipRecordMetadata?: boolean;
+  /** `--offsets-decoder` or `--transaction-log-decoder`. */
+  decoder?: InternalTopic;
+  verifyIndexOnly?: boolean;
+  indexSanityCheck?: boolean;
+  maxBytes?: number;
+  limits?: LogLimits;
+}
