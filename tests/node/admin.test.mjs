@@ -249,6 +249,16 @@ describe('diagnosis', { concurrency: true }, () => {
   });
 });
 
+test('an answer of many network reads arrives whole', async (t) => {
+  const transactions = Array.from({ length: 30_000 }, (_, index) => ({
+    coordinator: 1,
+    transactionalId: `id-${100_000 + index}`,
+    producerId: BigInt(index),
+  }));
+  const cluster = await mockCluster(t, { transactions });
+  assert.deepEqual(ids(await cluster.admin().listTransactions()), ids({ transactions }));
+});
+
 describe('misuse', () => {
   test('what is not a Kafka response fails at once', async (t) => {
     const cluster = await mockCluster(t);

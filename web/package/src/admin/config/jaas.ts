@@ -1,6 +1,7 @@
 import { type AdminError, invalidConfig } from '../errors.js';
 
-const TOKEN = /\s+|\/\/[^\n]*|\/\*.*?\*\/|"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([=;])|([^\s=;"']+)/gsy;
+const TOKEN =
+  /\s+|\/\/[^\n]*|\/\*.*?(?:\*\/|$)|"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([=;])|([^\s=;"']+)/gsy;
 const CONTROL_FLAG = /^(required|requisite|sufficient|optional)$/i;
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 

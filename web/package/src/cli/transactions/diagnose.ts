@@ -45,7 +45,7 @@ function explanation({ verdict, transaction }: OpenTransaction): string {
   if (verdict === 'hanging') return `It is hanging: ${id} without this partition, so it will never time out.`;
   if (verdict === 'ending') return `It is ending: ${id}, and its marker is on the way.`;
   const age = startTimeMs === null ? '' : `, ${seconds(Date.now() - Number(startTimeMs))} old`;
-  return `It is merely open: ${id}${age}. Its producer will end it, or its timeout of ${seconds(timeoutMs)}.`;
+  return `It is merely open: ${id}${age}. It ends when its producer says so, or times out at ${seconds(timeoutMs)}.`;
 }
 
 function printAdvice({ openTransactions }: PartitionDiagnosis, flags: Flags): void {
