@@ -10,7 +10,7 @@ export const PHONE = { width: 390, height: 844 };
 const BROWSER_NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const MAC_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
 
-function findChromium() {
+export function findChromium() {
   const directories = (process.env.PATH ?? '').split(delimiter);
   const onPath = BROWSER_NAMES.flatMap((name) => directories.map((path) => join(path, name)));
   const found = process.env.CHROMIUM ?? [...onPath, MAC_CHROME].find((path) => existsSync(path));
