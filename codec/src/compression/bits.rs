@@ -124,8 +124,8 @@ impl<'a> BackwardBits<'a> {
     }
 }
 
-/// The first 8 bytes, or as many as there are.
-#[cold]
+/// The first 8 bytes, or as many as there are. Inlined because a call would cost the loops registers.
+#[inline(always)]
 fn padded(bytes: &[u8]) -> u64 {
     (bytes.iter().take(8).rev()).fold(0, |word, &byte| word << 8 | u64::from(byte))
 }

@@ -19,6 +19,7 @@ const STORED: u32 = 1 << 31;
 const MAX_EXPANSION: usize = 255;
 const MIN_MATCH: usize = 4;
 
+#[inline(never)]
 pub(super) fn decompress(mut input: &[u8], batch_magic: i8, output: &mut Output<'_>) -> Step {
     if input.is_empty() {
         return Err(Fault::CutShort);
@@ -107,8 +108,7 @@ fn read_sequences(mut input: &[u8], window: &mut Window<'_>) -> Step {
     loop {
         let [token] = take_array(&mut input)?;
         let literals = read_length(token >> 4, &mut input)?;
-        window.literals(input, literals)?;
-        input = &input[literals..];
+        window.literals(&mut input, literals)?;
         if input.is_empty() {
             return Ok(());
         }

@@ -1,12 +1,11 @@
 //! Where decompressed bytes go. Every codec writes through here, so none can pass the limit.
 
-use super::{Fault, Step, ensure};
+use super::{Fault, Step, ensure, take};
 use alloc::vec::Vec;
 
-/// Copies move whole chunks of this size, which is far faster than moving an exact length.
-const CHUNK: usize = 16;
-/// Spare bytes after the room, for the last chunks of a copy to spill into.
-const SLACK: usize = 2 * CHUNK;
+/// A short copy moves this many bytes whatever its length, which is far faster than an exact one.
+/// So this many spare bytes follow the room.
+const CHUNK: usize = 32;
 
 /// Decompressed bytes, appended to a vector.
 pub(super) struct Output<'a> {
@@ -19,7 +18,7 @@ pub(super) struct Output<'a> {
 impl<'a> Output<'a> {
     pub fn new(bytes: &'a mut Vec<u8>, max_bytes: usize) -> Self {
         let end = bytes.len();
-        let max_end = end.saturating_add(max_bytes).min(usize::MAX - SLACK);
+        let max_end = end.saturating_add(max_bytes).min(isize::MAX as usize);
         Self {
             bytes,
             end,
@@ -42,9 +41,10 @@ impl<'a> Output<'a> {
         self.max_end - self.end
     }
 
-    pub fn append(&mut self, bytes: &[u8]) -> Step {
-        self.write(self.end, bytes.len(), |window| {
-            window.literals(bytes, bytes.len())
+    pub fn append(&mut self, mut bytes: &[u8]) -> Step {
+ let length = bytes.len();
+        self.write(self.end, length, |window| {
+            window.literals(&mut bytes, length)
         })
     }
 
@@ -58,14 +58,19 @@ impl<'a> Output<'a> {
         fill: impl FnOnce(&mut Window<'_>) -> Step<T>,
     ) -> Step<T> {
         let is_limited = room > self.allowance();
-        let stop = self.end + room.min(self.allowance()) + SLACK;
+        let stop = self.end + room.min(self.allowance()) + CHUNK;
         self.grow(stop)?;
         let mut window = Window {
             bytes: &mut self.bytes[history..stop],
             end: self.end - history,
         };
-        let outcome = fill(&mut window);
-        self.end = history + window.end;
+        let mut outcome = fill(&mut window);
+        // Copies check only that they stay in memory, so the last may have ended in the spare bytes.
+        if history + window.end > stop - CHUNK {
+            outcome = Err(Fault::TooLarge);
+        } else {
+            self.end = history + window.end;
+        }
         outcome.map_err(|fault| match fault {
             Fault::TooLarge if !is_limited => Fault::Damaged("a block is longer than it may be"),
             fault => fault,
@@ -87,51 +92,43 @@ impl<'a> Output<'a> {
     }
 }
 
-/// Earlier output, then room for more, then slack.
+/// Earlier output, then room for more, then a spare chunk.
 pub(super) struct Window<'a> {
     bytes: &'a mut [u8],
     end: usize,
 }
 
 impl Window<'_> {
+    /// Negative once the output has passed the room.
     #[inline(always)]
-    pub fn room(&self) -> usize {
-        self.bytes.len() - SLACK - self.end
+    pub fn room(&self) -> isize {
+        (self.bytes.len() - self.end) as isize - CHUNK as isize
     }
 
     #[inline(always)]
     pub fn push(&mut self, byte: u8) -> Step {
-        if self.room() == 0 {
-            return Err(Fault::TooLarge);
-        }
-        self.bytes[self.end] = byte;
+        *self.bytes.get_mut(self.end).ok_or(Fault::TooLarge)? = byte;
         self.end += 1;
         Ok(())
     }
 
     /// Adds `byte`, `length` times.
     pub fn run(&mut self, byte: u8, length: usize) -> Step {
-        if length > self.room() {
-            return Err(Fault::TooLarge);
-        }
-        self.bytes[self.end..][..length].fill(byte);
+        room(self.bytes, self.end, length)?.fill(byte);
         self.end += length;
         Ok(())
     }
 
-    /// Adds the first `length` bytes of `source`.
+    /// Moves `length` bytes from the start of `source`.
     #[inline(always)]
-    pub fn literals(&mut self, source: &[u8], length: usize) -> Step {
-        if length > source.len() {
-            return Err(Fault::CutShort);
-        }
-        if length > self.room() {
-            return Err(Fault::TooLarge);
-        }
-        let target = &mut self.bytes[self.end..];
-        match (source.first_chunk::<SLACK>(), target.first_chunk_mut()) {
-            (Some(source), Some(target)) if length <= SLACK => *target = *source,
-            _ => target[..length].copy_from_slice(&source[..length]),
+    pub fn literals(&mut self, source: &mut &[u8], length: usize) -> Step {
+        let target = self.bytes.get_mut(self.end..).and_then(<[u8]>::first_chunk_mut::<CHUNK>);
+        match (source.first_chunk(), target) {
+            (Some(chunk), Some(target)) if length <= CHUNK => {
+                *target = *chunk;
+                *source = &source[length..];
+            }
+            _ => room(self.bytes, self.end, length.min(source.len()))?.copy_from_slice(take(source, length)?),
         }
         self.end += length;
         Ok(())
@@ -140,29 +137,47 @@ impl Window<'_> {
     /// Adds `length` bytes that start `distance` back, and may run on into what this adds.
     #[inline(always)]
     pub fn repeat(&mut self, distance: usize, length: usize) -> Step {
-        let is_inside = distance.wrapping_sub(1) < self.end;
-        ensure(is_inside, "it repeats bytes from before its start")?;
-        if length > self.room() {
-            return Err(Fault::TooLarge);
+        if length > distance.min(CHUNK) || !repeat_chunk(self.bytes, self.end, distance) {
+            repeat_any(self.bytes, self.end, distance, length)?;
         }
-        let (mut to, stop) = (self.end, self.end + length);
-        self.end = stop;
-        if distance < CHUNK {
-            repeat_pattern(&mut self.bytes[to - distance..stop], distance);
-            return Ok(());
-        }
-        loop {
-            let span = &mut self.bytes[to - distance..to + CHUNK];
-            span.copy_within(..CHUNK, distance);
-            to += CHUNK;
-            if to >= stop {
-                return Ok(());
-            }
-        }
+        self.end += length;
+        Ok(())
     }
 }
 
+#[inline(always)]
+fn room(bytes: &mut [u8], end: usize, length: usize) -> Step<&mut [u8]> {
+    let room = bytes.get_mut(end..).and_then(|rest| rest.get_mut(..length));
+    room.ok_or(Fault::TooLarge)
+}
+
+/// Copies to `end` the chunk that starts `distance` before it, if both are in `bytes`.
+#[inline(always)]
+fn repeat_chunk(bytes: &mut [u8], end: usize, distance: usize) -> bool {
+    let span = end.checked_sub(distance).and_then(|start| bytes.get_mut(start..end.wrapping_add(CHUNK)));
+    let copy = |span: &mut [u8]| {
+        *span.last_chunk_mut()? = *span.first_chunk::<CHUNK>()?;
+        Some(())
+    };
+    span.and_then(copy).is_some()
+}
+
+#[inline(always)]
+fn repeat_any(bytes: &mut [u8], mut end: usize, distance: usize, length: usize) -> Step {
+    ensure(distance.wrapping_sub(1) < end, "it repeats bytes from before its start")?;
+    let stop = end + room(bytes, end, length)?.len();
+    while distance >= CHUNK && repeat_chunk(bytes, end, distance) {
+        end += CHUNK;
+        if end >= stop {
+            return Ok(());
+        }
+    }
+    repeat_pattern(&mut bytes[end - distance..stop], distance);
+    Ok(())
+}
+
 /// Fills `bytes` with its first `period` bytes.
+#[cold]
 fn repeat_pattern(bytes: &mut [u8], period: usize) {
     if bytes.len() <= 64 {
         for index in period..bytes.len() {

@@ -38,7 +38,7 @@ fn decompress_block(block: &[u8], output: &mut Output<'_>) -> Step {
     ensure(is_possible, "a block declares more bytes than it can hold")?;
     output.write(output.position(), length, |window| {
         read_elements(reader.rest(), window)?;
-        ensure(window.room() == 0, "a block is shorter than it declares")
+        ensure(window.room() <= 0, "a block is shorter than it declares")
     })
 }
 
@@ -52,8 +52,7 @@ fn read_elements(mut input: &[u8], window: &mut Window<'_>) -> Step {
                     0..60 => upper + 1,
                     _ => (take_number(&mut input, upper - 59)? as usize).saturating_add(1),
                 };
-                window.literals(input, length)?;
-                input = &input[length..];
+                window.literals(&mut input, length)?;
                 continue;
             }
             1 => {

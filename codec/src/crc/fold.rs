@@ -5,48 +5,63 @@
 //! a few fixed distances after it. That suits WebAssembly, which has SIMD but no CRC instruction.
 
 const LANE: usize = 16;
-const BLOCK: usize = 4096;
-/// At least the longest distance and a lane.
-const HISTORY: usize = 448;
+const STRIDE: usize = 8 * LANE;
 
-/// The CRC of `bytes`, before its final inversion. `FAR` is the longest distance, `near` are the
-/// others, and `update` is any other way to compute the same CRC.
-#[inline(always)]
-pub(super) fn checksum<const FAR: usize>(
-    bytes: &[u8],
-    near: impl AsRef<[usize]>,
-    update: impl Fn(u32, &[u8]) -> u32,
-) -> u32 {
-    if bytes.len() < FAR + HISTORY {
-        return update(!0, bytes);
-    }
-    let (head, tail) = bytes.split_at((bytes.len() - FAR) / LANE * LANE);
-    // What the earlier bytes had become when they were cancelled, then the block at hand.
-    let mut work = [0; HISTORY + BLOCK];
-    // A CRC starts by inverting its first four bytes.
-    work[HISTORY - FAR..][..4].fill(0xff);
-    let carried = |work: &[u8; HISTORY + BLOCK], at: usize| {
-        let lane = |distance: usize| load(&work[HISTORY + at - distance..]);
-        (near.as_ref().iter()).fold(lane(FAR), |sum, &distance| xor(sum, lane(distance)))
-    };
+/// A multiple of a CRC's polynomial, as the distances in bytes from its first term to the others.
+///
+/// `NEAR` is at least the longest distance and two strides. `WORK` is that and a block of input.
+pub(super) struct Fold<const TERMS: usize, const NEAR: usize, const WORK: usize>(pub [usize; TERMS]);
 
-    for block in head.chunks(BLOCK) {
-        let lanes = block.as_chunks::<LANE>().0;
-        for index in 0..lanes.len().min(BLOCK / LANE) {
-            let sum = xor(load(&lanes[index]), carried(&work, index * LANE));
-            store(sum, &mut work[HISTORY + index * LANE..]);
+impl<const TERMS: usize, const NEAR: usize, const WORK: usize> Fold<TERMS, NEAR, WORK> {
+    const HISTORY: usize = NEAR - STRIDE;
+    const BLOCK: usize = WORK - NEAR;
+
+    /// Carries `crc` over `bytes`. `plain` is any other way to do the same.
+    #[inline(always)]
+    pub fn update(self, crc: u32, bytes: &[u8], plain: impl Fn(u32, &[u8]) -> u32) -> u32 {
+        if bytes.len() < NEAR + NEAR / 2 {
+            return plain(crc, bytes);
         }
-        work.copy_within(block.len()..block.len() + HISTORY, 0);
+        let farthest = self.0[TERMS - 1];
+        let (head, tail) = bytes.split_at((bytes.len() - farthest) / STRIDE * STRIDE);
+        // What the earlier bytes had become when they were cancelled, then the block at hand.
+        let mut work = [0; WORK];
+        // The CRC so far is added to the first four bytes.
+        work[Self::HISTORY - farthest..][..4].copy_from_slice(&crc.to_le_bytes());
+
+        for block in head.chunks(Self::BLOCK) {
+            for (index, stride) in block.as_chunks::<STRIDE>().0.iter().enumerate() {
+                let Some(near) = work[index * STRIDE..].first_chunk_mut::<NEAR>() else { break };
+                // Hiding the address keeps the distances in the load instructions themselves.
+                let near = core::hint::black_box(near);
+                for at in (0..STRIDE / LANE).map(|lane| lane * LANE) {
+                    let sum = self.receive(&stride[at..], near, at);
+                    store(sum, &mut near[Self::HISTORY + at..]);
+                }
+            }
+            work.copy_within(block.len()..block.len() + Self::HISTORY, 0);
+        }
+
+        // The tail receives from the head, but is not cancelled itself.
+        let (history, rest) = work.split_at_mut(Self::HISTORY);
+        rest[..tail.len()].copy_from_slice(tail);
+        for distance in self.0 {
+            let (lanes, bytes) = history[Self::HISTORY - distance..].as_chunks::<LANE>();
+            for (lane, target) in lanes.iter().zip(rest.as_chunks_mut::<LANE>().0) {
+                store(xor(load(lane), load(target)), target);
+            }
+            let targets = &mut rest[distance - bytes.len()..];
+            bytes.iter().zip(targets).for_each(|(byte, target)| *target ^= byte);
+        }
+        plain(0, &rest[..tail.len()])
     }
 
-    // The tail receives from the head, but is not cancelled itself.
-    work[HISTORY..2 * HISTORY].fill(0);
-    let mut rest = [0; HISTORY];
-    rest[..tail.len()].copy_from_slice(tail);
-    for (index, lane) in rest.as_chunks_mut::<LANE>().0.iter_mut().enumerate() {
-        store(xor(load(lane), carried(&work, index * LANE)), lane);
+    /// Adds to `lane`, which is `at` bytes into its stride, what earlier bytes pass on to it.
+    #[inline(always)]
+    fn receive(&self, lane: &[u8], near: &[u8; NEAR], at: usize) -> Lane {
+        let earlier = self.0.iter().rev().map(|distance| load(&near[Self::HISTORY + at - distance..]));
+        earlier.fold(load(lane), xor)
     }
-    update(0, &rest[..tail.len()])
 }
 
 #[inline(always)]
@@ -67,8 +82,14 @@ use lane::{Lane, xor};
 
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 mod lane {
-    use core::arch::wasm32::{u64x2, u64x2_extract_lane};
-    pub use core::arch::wasm32::{v128 as Lane, v128_xor as xor};
+    use core::arch::wasm32::{u64x2, u64x2_extract_lane, v128, v128_xor};
+
+    pub type Lane = v128;
+
+    #[inline(always)]
+    pub fn xor(a: Lane, b: Lane) -> Lane {
+        v128_xor(a, b)
+    }
 
     #[inline(always)]
     pub fn from_bits(bits: u128) -> Lane {

@@ -315,10 +315,28 @@ fn sized_len(bytes: Option<&[u8]>) -> u64 {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn put_sized(out: &mut Vec<u8>, bytes: Option<&[u8]>) {
     put_varlong(out, bytes.map_or(-1, |bytes| bytes.len() as i64));
-    out.extend_from_slice(bytes.unwrap_or_default());
+    let bytes = bytes.unwrap_or_default();
+    // Copies of a fixed size need no call, and most keys and headers fit in two.
+    match bytes.len() {
+        4..8 => put_overlapping::<4>(out, bytes),
+        8..16 => put_overlapping::<8>(out, bytes),
+        16..32 => put_overlapping::<16>(out, bytes),
+        _ => out.extend_from_slice(bytes),
+    }
+}
+
+/// Appends `N` to `2 * N` bytes as their first `N` and their last `N`.
+#[inline(always)]
+fn put_overlapping<const N: usize>(out: &mut Vec<u8>, bytes: &[u8]) {
+    let last = bytes.len() - N;
+    let start = out.len();
+    out.extend_from_slice(&bytes[..N]);
+    out.extend_from_slice(&bytes[last..][..N]);
+    out[start + last..][..N].copy_from_slice(&bytes[last..][..N]);
+    out.truncate(start + bytes.len());
 }
 
 fn invalid(message: String) -> Error {

@@ -1,33 +1,27 @@
 //! Magic 0 and 1, where every record has a header of its own and compression nests them.
 
-use super::fields::{Cursor, Field};
+use super::fields::{Cursor, Explainer, Field, explained};
 use super::record::Bases;
 use super::{Batch, Compression, Headers, Record, malformed};
-use crate::{Result, wire::Reader};
+use crate::Result;
 use alloc::format;
 
-pub(super) fn read<'a>(
-    message: &Batch<'a>,
-    bases: &Bases,
-    mut observe: &mut dyn FnMut(Field<'a>),
-) -> Result<Record<'a>> {
-    let mut cursor = Cursor {
-        reader: Reader::starting_at(message.bytes(), message.position()),
-        observe: &mut observe,
-    };
-    let offset = cursor.int("offset", Reader::i64)?;
-    cursor.int("length", Reader::i32)?;
-    cursor.int("crc", Reader::u32)?;
-    let magic = cursor.int("magic", Reader::i8)?;
-    let attributes = cursor.int("attributes", Reader::i8)?;
-    let create_time = match magic {
-        0 => -1,
-        _ => cursor.int("timestamp", Reader::i64)?,
-    };
-    let key = cursor.nullable_bytes(["keyLength", "key"], Reader::i32)?;
-    let value = cursor.nullable_bytes(["valueLength", "value"], Reader::i32)?;
+pub(super) fn read<'a>(message: &Batch<'a>, bases: &Bases, observe: &mut dyn FnMut(Field<'a>)) -> Result<Record<'a>> {
+    explained(observe, |observer| read_fields(message, bases, observer))
+}
+
+fn read_fields<'a>(message: &Batch<'a>, bases: &Bases, observer: &mut Explainer<'a, '_>) -> Option<Record<'a>> {
+    let mut cursor = Cursor::new(message.bytes(), message.position(), observer);
+    let offset = cursor.fixed("offset", 8)?;
+    cursor.fixed("length", 4)?;
+    cursor.fixed("crc", 4)?;
+    let magic = cursor.fixed("magic", 1)?;
+    let attributes = cursor.fixed("attributes", 1)? as i8;
+    let create_time = if magic == 0 { -1 } else { cursor.fixed("timestamp", 8)? };
+    let mut bytes = |names| cursor.nullable_bytes(names, |cursor, name| Some(cursor.fixed(name, 4)? as i32));
+    let (key, value) = (bytes(["keyLength", "key"])?, bytes(["valueLength", "value"])?);
     cursor.finish()?;
-    Ok(Record {
+    Some(Record {
         offset: bases.offset.wrapping_add(offset),
         timestamp: bases.append_time.unwrap_or(create_time),
         key,
@@ -36,7 +30,7 @@ pub(super) fn read<'a>(
         create_time,
         attributes,
         start: message.position(),
-        end: cursor.reader.position(),
+        end: cursor.position(),
     })
 }
 

@@ -1,7 +1,6 @@
 //! One record, and how magic 2 stores it.
 
-use super::fields::{Cursor, Field};
-use crate::{Result, wire::Reader};
+use super::fields::{Cursor, Observer, OnlyHeaders};
 use core::{fmt, iter::FusedIterator, ops::Range};
 
 /// One record, borrowed from its batch or from the decompressed bytes.
@@ -44,38 +43,29 @@ impl<'a> Record<'a> {
         self.attributes
     }
 
+    /// Reads the record that `bytes` start with, and gives the bytes after it.
     #[inline(always)]
-    pub(super) fn read<O: FnMut(Field<'a>)>(
-        reader: &mut Reader<'a>,
-        bases: &Bases,
-        observe: &mut O,
-    ) -> Result<Self> {
-        let start = reader.position();
-        let mut cursor = Cursor {
-            reader: *reader,
-            observe,
-        };
-        let length = cursor.required_length("length")?;
-        *reader = cursor.reader;
-        cursor.reader = reader.region(length, "a record")?;
-
-        let attributes = cursor.int("attributes", Reader::i8)?;
-        let timestamp_delta = cursor.int("timestampDelta", Reader::varlong)?;
-        let offset_delta = cursor.int("offsetDelta", Reader::varint)?;
-        let key = cursor.nullable_bytes(["keyLength", "key"], Reader::varint)?;
-        let value = cursor.nullable_bytes(["valueLength", "value"], Reader::varint)?;
-        let headers = Headers {
-            count: cursor.required_length("headerCount")?,
-            bytes: cursor.reader.rest(),
-        };
+    pub(super) fn read(bytes: &'a [u8], start: usize, bases: &Bases, observer: &mut impl Observer<'a>) -> Option<(Self, &'a [u8])> {
+        let mut cursor = Cursor::new(bytes, start, observer);
+        let length = cursor.count("length")?;
+        let after = cursor.confine(length)?;
+        let attributes = cursor.fixed("attributes", 1)? as i8;
+        let timestamp_delta = cursor.varlong("timestampDelta")?;
+        let offset_delta = cursor.varint("offsetDelta")?;
+        let key = cursor.nullable_bytes(["keyLength", "key"], Cursor::varint)?;
+        let value = cursor.nullable_bytes(["valueLength", "value"], Cursor::varint)?;
+        let headers = Headers { count: cursor.count("headerCount")?, bytes: cursor.rest };
         for index in 0..headers.count {
-            Header::read(&mut cursor)
-                .map_err(|error| error.in_element(index).in_field("headers"))?;
+            let Some(header) = Header::read(&mut cursor) else {
+                cursor.observer.fault_in_header(index);
+                return None;
+            };
+            cursor.observer.header(header);
         }
         cursor.finish()?;
 
         let create_time = bases.timestamp.wrapping_add(timestamp_delta);
-        Ok(Self {
+        let record = Self {
             offset: bases.offset.wrapping_add(offset_delta.into()),
             timestamp: bases.append_time.unwrap_or(create_time),
             key,
@@ -84,8 +74,9 @@ impl<'a> Record<'a> {
             create_time,
             attributes,
             start,
-            end: reader.position(),
-        })
+            end: cursor.position(),
+        };
+ Some((record, after))
     }
 }
 
@@ -108,11 +99,11 @@ pub struct Header<'a> {
 
 impl<'a> Header<'a> {
     #[inline(always)]
-    fn read<O: FnMut(Field<'a>)>(cursor: &mut Cursor<'a, '_, O>) -> Result<Self> {
-        let key_length = cursor.required_length("headerKeyLength")?;
-        Ok(Self {
+    fn read(cursor: &mut Cursor<'a, '_, impl Observer<'a>>) -> Option<Self> {
+        let key_length = cursor.count("headerKeyLength")?;
+        Some(Self {
             key: cursor.bytes("headerKey", key_length)?,
-            value: cursor.nullable_bytes(["headerValueLength", "headerValue"], Reader::varint)?,
+            value: cursor.nullable_bytes(["headerValueLength", "headerValue"], Cursor::varint)?,
         })
     }
 }
@@ -130,12 +121,10 @@ impl<'a> Iterator for Headers<'a> {
     #[inline]
     fn next(&mut self) -> Option<Header<'a>> {
         self.count = self.count.checked_sub(1)?;
-        let mut cursor = Cursor {
-            reader: Reader::new(self.bytes),
-            observe: &mut |_| {},
-        };
-        let header = Header::read(&mut cursor).ok()?;
-        self.bytes = cursor.reader.rest();
+        let mut observer = OnlyHeaders(|_| {});
+        let mut cursor = Cursor::new(self.bytes, 0, &mut observer);
+        let header = Header::read(&mut cursor)?;
+        self.bytes = cursor.rest;
         Some(header)
     }
 

@@ -1,18 +1,20 @@
 //! Opens a batch and walks its records.
 
-use super::fields::Field;
+use super::fields::{Field, OnlyHeaders, explained};
 use super::layout::RECORD_COUNT;
 use super::record::Bases;
-use super::{Batch, Compression, Control, Record, TimestampType, legacy, malformed};
-use crate::{Error, ErrorKind, Result, wire::Reader};
+use super::{Batch, Compression, Control, Header, Record, TimestampType, legacy, malformed};
+use crate::{Error, ErrorKind, Result};
 use alloc::{format, vec::Vec};
 use core::iter::FusedIterator;
 
 /// The records of one batch. Ends after the first error.
 #[derive(Clone, Debug)]
 pub struct Records<'a> {
-    reader: Reader<'a>,
+    rest: &'a [u8],
     buffer: &'a [u8],
+    /// The position of the buffer's end.
+    end: usize,
     bases: Bases,
     index: usize,
     count: usize,
@@ -32,21 +34,20 @@ impl<'a> Records<'a> {
         // Kafka never opens the payload of an emptied batch, so it need not be a valid stream.
         let is_emptied = payload.is_empty() && batch.record_count() == Some(0);
         let is_decompressed = compression != Compression::None && !is_emptied;
-        let reader = if is_decompressed {
+        let (buffer, position) = if is_decompressed {
             let start = out.len();
             compression
                 .decompress(payload, batch.magic(), out, max_bytes)
                 .map_err(|error| error.at(payload_position).in_field("records"))?;
-            Reader::new(out.get(start..).unwrap_or_default())
+            (out.get(start..).unwrap_or_default(), 0)
         } else if payload.len() > max_bytes {
             return Err(too_large(batch, max_bytes));
         } else {
-            Reader::starting_at(payload, payload_position)
+            (payload, payload_position)
         };
         let is_append_time = batch.timestamp_type() == TimestampType::LogAppendTime;
         let mut records = Self {
-            reader,
-            buffer: reader.rest(),
+rest: buffer, buffer, end: position.wrapping_add(buffer.len()),
             bases: Bases {
                 offset: batch.base_offset(),
                 timestamp: batch.base_timestamp(),
@@ -84,42 +85,54 @@ impl<'a> Records<'a> {
     /// Where the next record starts, counted as [`Record::range`] is.
     #[inline]
     pub fn position(&self) -> usize {
-        self.reader.position()
+        self.end.wrapping_sub(self.rest.len())
+    }
+
+    /// The next record, if it is an intact magic 2 one, showing its headers on the way. Otherwise
+    /// nothing is consumed, and `next` says what is there.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn next_if_plain(&mut self, observe: impl FnMut(Header<'a>)) -> Option<Record<'a>> {
+        if self.magic != 2 || self.index == self.count {
+            return None;
+        }
+        let record;
+        (record, self.rest) = Record::read(self.rest, Self::position(self), &self.bases, &mut OnlyHeaders(observe))?;
+        self.index += 1;
+        Some(record)
     }
 
     /// Like `next`, reporting each field that could be read.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn next_with_fields(
-        &mut self,
-        mut observe: impl FnMut(Field<'a>),
-    ) -> Option<Result<Record<'a>>> {
-        if self.reader.rest().is_empty() || self.index == self.count {
-            let is_consistent = self.reader.rest().is_empty() && self.index == self.count;
-            return (!is_consistent).then(|| Err(self.miscounted()));
-        }
-        let record = if self.magic == 2 {
-            Record::read(&mut self.reader, &self.bases, &mut observe)
-        } else {
-            self.next_legacy(&mut observe)
-        };
-        self.index += 1;
-        Some(record.map_err(|error| {
-            let error = self.in_last_record(error);
-            self.stop();
-            error
-        }))
+    pub fn next_with_fields(&mut self, mut observe: impl FnMut(Field<'a>)) -> Option<Result<Record<'a>>> {
+        let is_finished = self.rest.is_empty() && self.index == self.count;
+        (!is_finished).then(|| self.explain_next(&mut observe))
     }
 
     #[inline(never)]
-    fn next_legacy(&mut self, observe: &mut dyn FnMut(Field<'a>)) -> Result<Record<'a>> {
-        let message = Batch::parse_at(self.reader.rest(), self.reader.position())?;
-        self.reader.take(message.size(), "a message")?;
+    fn explain_next(&mut self, observe: &mut dyn FnMut(Field<'a>)) -> Result<Record<'a>> {
+        let outcome = if self.rest.is_empty() || self.index == self.count {
+            Err(self.miscounted())
+        } else {
+            self.index += 1;
+            self.read_explained(observe).map_err(|error| self.in_last_record(error))
+        };
+        let (record, after) = outcome.inspect_err(|_| self.stop())?;
+        self.rest = after;
+        Ok(record)
+    }
+
+    fn read_explained(&self, observe: &mut dyn FnMut(Field<'a>)) -> Result<(Record<'a>, &'a [u8])> {
+        if self.magic == 2 {
+            return explained(observe, |observer| Record::read(self.rest, self.position(), &self.bases, observer));
+        }
+        let message = Batch::parse_at(self.rest, self.position())?;
         let record = legacy::read(&message, &self.bases, observe)?;
         if self.is_decompressed {
             legacy::check_inner(&message, self.magic)?;
         }
-        Ok(record)
+        Ok((record, &self.rest[message.size()..]))
     }
 
     /// [`Record::control`] for the record just read, with an error that points into the input.
@@ -129,8 +142,8 @@ impl<'a> Records<'a> {
     }
 
     #[cold]
-    fn miscounted(&mut self) -> Error {
-        let (count, left) = (self.count, self.reader.rest().len());
+    fn miscounted(&self) -> Error {
+        let (count, left) = (self.count, self.rest.len());
         let message = match left {
             0 => format!(
                 "the record count is {count}, but they end after {}",
@@ -138,14 +151,11 @@ impl<'a> Records<'a> {
             ),
             _ => format!("the record count is {count}, but that leaves {left} of the bytes unread"),
         };
-        let error = self.placed(malformed(message, self.reader.position()));
-        self.stop();
-        error.in_field("records")
+        self.placed(malformed(message, self.position())).in_field("records")
     }
 
-    #[inline]
     fn stop(&mut self) {
-        self.reader = Reader::starting_at(&[], self.reader.position());
+        (self.end, self.rest) = (Self::position(self), &[]);
         self.count = self.index;
     }
 
@@ -179,7 +189,10 @@ impl<'a> Iterator for Records<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_with_fields(|_| {})
+        match self.next_if_plain(|_| {}) {
+            Some(record) => Some(Ok(record)),
+            None => self.next_with_fields(|_| {}),
+        }
     }
 
     /// The declared count is not trusted, so it only bounds from above.

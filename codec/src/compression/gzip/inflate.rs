@@ -127,7 +127,7 @@ impl Codes {
         margin: usize,
         window: &mut Window<'_>,
     ) -> Step<bool> {
-        while window.room() >= margin {
+        while window.room() >= margin as isize {
             bits.refill();
             let mut entry = self.literals.next(bits);
             // One refill is enough for three literals, or for a length and its distance.

@@ -19,6 +19,7 @@ const GZIP_WINDOW: u8 = 15 + 16;
 /// The default of zlib, and so of Kafka.
 const LEVEL: i32 = 6;
 
+#[inline(never)]
 pub(super) fn decompress(mut input: &[u8], output: &mut Output<'_>) -> Step {
     // The last member ends with its length. That is only a hint until it has been checked.
     let declared = input

@@ -27,6 +27,7 @@ const RAW: u8 = 0;
 const RUN: u8 = 1;
 const COMPRESSED: u8 = 2;
 
+#[inline(never)]
 pub(super) fn decompress(mut input: &[u8], output: &mut Output<'_>) -> Step {
     if input.is_empty() {
         return Err(Fault::CutShort);

@@ -52,7 +52,8 @@ impl BlockReader {
             self.sequences.read_tables(&mut block)?;
             literals = self.sequences.run(block, count, literals, window)?;
         }
-        window.literals(literals, literals.len())
+        let left = literals.len();
+ window.literals(&mut literals, left)
     }
 }
 
@@ -135,45 +136,60 @@ impl Sequences {
 
     /// Gives the literals that are left after the last sequence.
     #[inline(always)]
-    fn run<'a>(
-        &mut self,
-        stream: &[u8],
-        count: usize,
-        mut literals: &'a [u8],
-        window: &mut Window<'_>,
-    ) -> Step<&'a [u8]> {
+    fn run<'a>(&mut self, stream: &[u8], mut count: usize, mut literals: &'a [u8], window: &mut Window<'_>) -> Step<&'a [u8]> {
         let [Some(a), Some(b), Some(c)] = self.logs else {
             return Err(Fault::Damaged("a block reuses a table that does not exist"));
         };
         let mut bits = BackwardBits::new(stream)?;
-        let mut states = [bits.read(a), bits.read(b), bits.read(c)];
-        let mut recent = self.recent;
-        for later in (0..count).rev() {
-            let literal = &self.tables[0][states[0] % MAX_STATES];
-            let offset = &self.tables[1][states[1] % MAX_STATES];
-            let repeat = &self.tables[2][states[2] % MAX_STATES];
+        let states = [bits.read(a), bits.read(b), bits.read(c)];
+        let mut decoder = Decoder { bits, states, left_after_values: 0 };
+        // Two short loops keep their variables in registers, where one long one would not.
+        let mut buffer = [[0; 3]; 128];
+        while count > 0 {
+            let sequences = &mut buffer[..count.min(128)];
+            count -= sequences.len();
+            decoder.decode(&self.tables, sequences);
+            let mut recent = self.recent;
+            for &mut [literal_count, offset_value, length] in sequences {
+                recent = with_offset(recent, offset_value, literal_count);
+                window.literals(&mut literals, literal_count)?;
+                window.repeat(recent[0], length)?;
+            }
+            self.recent = recent;
+        }
+        ensure(decoder.left_after_values == 0, "the sequences do not fill their stream")?;
+        Ok(literals)
+    }
+}
+
+struct Decoder<'a> {
+    bits: BackwardBits<'a>,
+    states: [usize; 3],
+    /// The last sequence has no next states, so the stream must end just before them.
+    left_after_values: i32,
+}
+
+impl Decoder<'_> {
+    #[inline(never)]
+    fn decode(&mut self, tables: &[[State; MAX_STATES]; 3], sequences: &mut [[usize; 3]]) {
+        let (mut bits, mut states) = (self.bits, self.states);
+        for sequence in sequences {
+            let [literal, offset, repeat] = [0, 1, 2].map(|index| &tables[index][states[index] % MAX_STATES]);
             bits.refill();
             let before = bits.left();
-            let offset_value = value(offset, &mut bits);
-            let length = value(repeat, &mut bits);
-            // A literal length and the next states take up to 42 bits.
-            if before - bits.left() > 15 {
+            sequence[1] = value(offset, &mut bits);
+            sequence[2] = value(repeat, &mut bits);
+            // The next states take up to 26 bits.
+            if before - bits.left() + i32::from(literal.extra_bits) > 31 {
                 bits.refill();
             }
-            let literal_count = value(literal, &mut bits);
-            if later > 0 {
-                states[0] = next_state(literal, &mut bits);
-                states[2] = next_state(repeat, &mut bits);
-                states[1] = next_state(offset, &mut bits);
-            }
-            recent = with_offset(recent, offset_value, literal_count);
-            window.literals(literals, literal_count)?;
-            literals = &literals[literal_count..];
-            window.repeat(recent[0], length)?;
+            sequence[0] = value(literal, &mut bits);
+            self.left_after_values = bits.left();
+            states[0] = next_state(literal, &mut bits);
+            states[2] = next_state(repeat, &mut bits);
+            states[1] = next_state(offset, &mut bits);
         }
-        self.recent = recent;
-        ensure(bits.left() == 0, "the sequences do not fill their stream")?;
-        Ok(literals)
+        (self.bits, self.states) = (bits, states);
     }
 }
 

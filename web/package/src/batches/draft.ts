@@ -13,6 +13,14 @@ export class Draft {
   tableWords = 0;
   data = new Views(new ArrayBuffer(16384));
   dataLength = 0;
+  /** The last key in each place among a record's headers. */
+  headerKeys: (string | undefined)[] = [];
+
+  clear(): void {
+    this.tableWords = 0;
+    this.dataLength = 0;
+    if (this.headerKeys.length > 0) this.headerKeys = [];
+  }
 
   /** Makes room for `count` more words, and gives the index of the first. */
   addRow(count: number): number {
@@ -28,6 +36,13 @@ export class Draft {
     if (typeof value === 'string') return this.addText(value, name);
     if (value === null || value === undefined) return -1;
     return this.addBytes(asBytes(value) ?? fromBase64(value, name));
+  }
+
+  /** Gives -1 for the same key as last time, which is usual and need not be copied again. */
+  addHeaderKey(key: string, place: number): number {
+    if (place < this.headerKeys.length && this.headerKeys[place] === key) return -1;
+    this.headerKeys[place] = key;
+    return this.addText(key, 'key');
   }
 
   addBytes(source: Uint8Array): number {

@@ -50,8 +50,7 @@ export function encodeBatch(batch: BatchInput): Uint8Array<ArrayBuffer> {
   if (!Array.isArray(records)) throw invalidValue('records', 'an array', records);
   const draft = spare ?? new Draft();
   spare = undefined;
-  draft.tableWords = 0;
-  draft.dataLength = 0;
+  draft.clear();
 
   const isControl = addHeader(draft, batch, records[0]);
   addRecords(draft, records, isControl, batch.timestampType === 'LogAppendTime');

@@ -3,7 +3,7 @@
 use super::{CONTROL, DECOMPRESSED, DELETE_HORIZON, TRANSACTIONAL};
 use super::{Workspace, address, with_workspace};
 use kafka_xray_codec::records::{
-    Batch, Batches, Compression, End, Record, Records, SIZE_PREFIX, TimestampType,
+    Batch, Batches, Compression, End, Header, Record, Records, SIZE_PREFIX, TimestampType,
 };
 use kafka_xray_codec::{Error, ErrorKind, Result};
 use kafka_xray_wasm_support::Thrown;
@@ -195,7 +195,7 @@ impl Index {
         let mut tables = Tables {
             records: &mut self.records,
             details: &mut self.details,
-            origin,
+origin: Origin(origin),
         };
         let allowance = bounds.elements - self.call.elements;
         let Some(elements) = tables.add_records(batch, records, allowance)? else {
@@ -217,8 +217,7 @@ impl Index {
 struct Tables<'a> {
     records: &'a mut Vec<RecordRow>,
     details: &'a mut Vec<DetailRow>,
-    /// The address that spans count from.
-    origin: u32,
+    origin: Origin,
 }
 
 impl Tables<'_> {
@@ -231,7 +230,13 @@ impl Tables<'_> {
     ) -> Result<Option<usize>> {
         let is_append_time = batch.timestamp_type() == TimestampType::LogAppendTime;
         let is_control = batch.is_control();
+        let first = (self.records.len(), self.details.len());
         let mut elements = 1;
+        // Each element takes a byte, so a batch this small cannot pass the limit.
+        if records.buffer().len() < allowance && !is_append_time && !is_control {
+            self.add_plain_records(&mut records);
+            elements += (self.records.len() - first.0) + (self.details.len() - first.1);
+        }
         while let Some(record) = records.next() {
             let record = record?;
             elements += 1 + record.headers.len();
@@ -240,42 +245,57 @@ impl Tables<'_> {
             }
             if is_append_time {
                 let time = record.create_time();
-                self.details
-                    .push(DetailRow([time as i32, (time >> 32) as i32], [0; 2]));
+                self.details.push(DetailRow([time as i32, (time >> 32) as i32], [0; 2]));
             }
             if is_control {
                 let control = records.control_of(&record)?;
                 let epoch = control.coordinator_epoch.map_or([0; 2], |epoch| [1, epoch]);
-                self.details.push(DetailRow(
-                    [control.kind.0.into(), control.version.into()],
-                    epoch,
-                ));
+                self.details.push(DetailRow([control.kind.0.into(), control.version.into()], epoch));
             }
-            self.add_record(&record);
+            let origin = self.origin;
+            self.records.push(origin.record_row(&record, self.details.len()));
+            self.details.extend(record.headers.map(|header| origin.header_row(header)));
         }
         Ok(Some(elements).filter(|&elements| elements <= allowance))
     }
 
+    /// The usual case, in a loop of its own so that nothing else competes for registers.
+    #[inline(never)]
+    fn add_plain_records(&mut self, records: &mut Records<'_>) {
+        let (origin, mut local) = (self.origin, records.clone());
+        while let Some(record) = local.next_if_plain(|header| self.details.push(origin.header_row(header))) {
+            let first_header = self.details.len() - record.headers.len();
+            self.records.push(origin.record_row(&record, first_header));
+        }
+        *records = local;
+    }
+}
+
+/// The address that spans count from.
+#[derive(Clone, Copy)]
+struct Origin(u32);
+
+impl Origin {
     #[inline(always)]
-    fn add_record(&mut self, record: &Record<'_>) {
-        let origin = self.origin;
-        let span = |bytes: Option<&[u8]>| {
-            bytes.map_or([0, -1], |bytes| {
-                [(address(bytes) - origin) as i32, bytes.len() as i32]
-            })
-        };
-        self.records.push(RecordRow {
+    fn span(self, bytes: Option<&[u8]>) -> Span {
+        bytes.map_or([0, -1], |bytes| [(address(bytes) - self.0) as i32, bytes.len() as i32])
+    }
+
+    #[inline(always)]
+    fn record_row(self, record: &Record<'_>, first_header: usize) -> RecordRow {
+        RecordRow {
             offset: record.offset,
             timestamp: record.timestamp,
-            key: span(record.key),
-            value: span(record.value),
-            first_header: self.details.len() as u32,
+            key: self.span(record.key),
+            value: self.span(record.value),
+            first_header: first_header as u32,
             header_count: record.headers.len() as u32,
-        });
-        for header in record.headers {
-            self.details
-                .push(DetailRow(span(Some(header.key)), span(header.value)));
         }
+    }
+
+    #[inline(always)]
+    fn header_row(self, header: Header<'_>) -> DetailRow {
+        DetailRow(self.span(Some(header.key)), self.span(header.value))
     }
 }
 

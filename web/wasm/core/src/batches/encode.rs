@@ -49,17 +49,21 @@ impl<'a> Staged<'a> {
             let (offset, timestamp) = (self.long(), self.long());
             let (flags, header_count) = (self.int(), self.int());
             let (key, value) = (self.bytes(), self.bytes());
-            headers.clear();
-            for _ in 0..header_count {
-                let (key, value) = (self.bytes().unwrap_or_default(), self.bytes());
-                headers.push(Header { key, value });
+            let header_count = header_count as usize;
+            if headers.len() < header_count {
+                headers.resize(header_count, Header { key: &[], value: None });
+            }
+            for header in &mut headers[..header_count] {
+                // A null key stands for the last one in this place.
+                header.key = self.bytes().unwrap_or(header.key);
+                header.value = self.bytes();
             }
             let record = NewRecord {
                 offset: (flags & HAS_OFFSET != 0).then_some(offset),
                 timestamp,
                 key,
                 value,
-                headers: &headers,
+                headers: &headers[..header_count],
             };
             if flags & CONTROL == 0 {
                 builder.push(record)?;
