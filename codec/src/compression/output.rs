@@ -42,7 +42,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn append(&mut self, mut bytes: &[u8]) -> Step {
- let length = bytes.len();
+        let length = bytes.len();
         self.write(self.end, length, |window| {
             window.literals(&mut bytes, length)
         })
@@ -122,13 +122,17 @@ impl Window<'_> {
     /// Moves `length` bytes from the start of `source`.
     #[inline(always)]
     pub fn literals(&mut self, source: &mut &[u8], length: usize) -> Step {
-        let target = self.bytes.get_mut(self.end..).and_then(<[u8]>::first_chunk_mut::<CHUNK>);
+        let target = self
+            .bytes
+            .get_mut(self.end..)
+            .and_then(<[u8]>::first_chunk_mut::<CHUNK>);
         match (source.first_chunk(), target) {
             (Some(chunk), Some(target)) if length <= CHUNK => {
                 *target = *chunk;
                 *source = &source[length..];
             }
-            _ => room(self.bytes, self.end, length.min(source.len()))?.copy_from_slice(take(source, length)?),
+            _ => room(self.bytes, self.end, length.min(source.len()))?
+                .copy_from_slice(take(source, length)?),
         }
         self.end += length;
         Ok(())
@@ -154,7 +158,9 @@ fn room(bytes: &mut [u8], end: usize, length: usize) -> Step<&mut [u8]> {
 /// Copies to `end` the chunk that starts `distance` before it, if both are in `bytes`.
 #[inline(always)]
 fn repeat_chunk(bytes: &mut [u8], end: usize, distance: usize) -> bool {
-    let span = end.checked_sub(distance).and_then(|start| bytes.get_mut(start..end.wrapping_add(CHUNK)));
+    let span = end
+        .checked_sub(distance)
+        .and_then(|start| bytes.get_mut(start..end.wrapping_add(CHUNK)));
     let copy = |span: &mut [u8]| {
         *span.last_chunk_mut()? = *span.first_chunk::<CHUNK>()?;
         Some(())
@@ -164,7 +170,10 @@ fn repeat_chunk(bytes: &mut [u8], end: usize, distance: usize) -> bool {
 
 #[inline(always)]
 fn repeat_any(bytes: &mut [u8], mut end: usize, distance: usize, length: usize) -> Step {
-    ensure(distance.wrapping_sub(1) < end, "it repeats bytes from before its start")?;
+    ensure(
+        distance.wrapping_sub(1) < end,
+        "it repeats bytes from before its start",
+    )?;
     let stop = end + room(bytes, end, length)?.len();
     while distance >= CHUNK && repeat_chunk(bytes, end, distance) {
         end += CHUNK;

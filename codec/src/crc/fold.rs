@@ -10,7 +10,9 @@ const STRIDE: usize = 8 * LANE;
 /// A multiple of a CRC's polynomial, as the distances in bytes from its first term to the others.
 ///
 /// `NEAR` is at least the longest distance and two strides. `WORK` is that and a block of input.
-pub(super) struct Fold<const TERMS: usize, const NEAR: usize, const WORK: usize>(pub [usize; TERMS]);
+pub(super) struct Fold<const TERMS: usize, const NEAR: usize, const WORK: usize>(
+    pub [usize; TERMS],
+);
 
 impl<const TERMS: usize, const NEAR: usize, const WORK: usize> Fold<TERMS, NEAR, WORK> {
     const HISTORY: usize = NEAR - STRIDE;
@@ -31,7 +33,9 @@ impl<const TERMS: usize, const NEAR: usize, const WORK: usize> Fold<TERMS, NEAR,
 
         for block in head.chunks(Self::BLOCK) {
             for (index, stride) in block.as_chunks::<STRIDE>().0.iter().enumerate() {
-                let Some(near) = work[index * STRIDE..].first_chunk_mut::<NEAR>() else { break };
+                let Some(near) = work[index * STRIDE..].first_chunk_mut::<NEAR>() else {
+                    break;
+                };
                 // Hiding the address keeps the distances in the load instructions themselves.
                 let near = core::hint::black_box(near);
                 for at in (0..STRIDE / LANE).map(|lane| lane * LANE) {
@@ -51,7 +55,10 @@ impl<const TERMS: usize, const NEAR: usize, const WORK: usize> Fold<TERMS, NEAR,
                 store(xor(load(lane), load(target)), target);
             }
             let targets = &mut rest[distance - bytes.len()..];
-            bytes.iter().zip(targets).for_each(|(byte, target)| *target ^= byte);
+            bytes
+                .iter()
+                .zip(targets)
+                .for_each(|(byte, target)| *target ^= byte);
         }
         plain(0, &rest[..tail.len()])
     }
@@ -59,7 +66,11 @@ impl<const TERMS: usize, const NEAR: usize, const WORK: usize> Fold<TERMS, NEAR,
     /// Adds to `lane`, which is `at` bytes into its stride, what earlier bytes pass on to it.
     #[inline(always)]
     fn receive(&self, lane: &[u8], near: &[u8; NEAR], at: usize) -> Lane {
-        let earlier = self.0.iter().rev().map(|distance| load(&near[Self::HISTORY + at - distance..]));
+        let earlier = self
+            .0
+            .iter()
+            .rev()
+            .map(|distance| load(&near[Self::HISTORY + at - distance..]));
         earlier.fold(load(lane), xor)
     }
 }

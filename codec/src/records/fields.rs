@@ -38,7 +38,9 @@ impl<'a> Batch<'a> {
         }
         explained(&mut observe, |observer| {
             let mut cursor = Cursor::new(self.bytes(), self.position(), observer);
-            HEADER_FIELDS.iter().try_for_each(|&(name, size)| cursor.fixed(name, size).map(drop))
+            HEADER_FIELDS
+                .iter()
+                .try_for_each(|&(name, size)| cursor.fixed(name, size).map(drop))
         })
     }
 }
@@ -79,7 +81,10 @@ impl<'a> Observer<'a> for Explainer<'a, '_> {
     }
 
     fn fault_in_header(&mut self, index: usize) {
-        self.error = self.error.take().map(|error| error.in_element(index).in_field("headers"));
+        self.error = self
+            .error
+            .take()
+            .map(|error| error.in_element(index).in_field("headers"));
     }
 }
 
@@ -88,9 +93,16 @@ pub(super) fn explained<'a, T>(
     observe: &mut dyn FnMut(Field<'a>),
     read: impl FnOnce(&mut Explainer<'a, '_>) -> Option<T>,
 ) -> Result<T> {
-    let mut explainer = Explainer { observe, error: None };
+    let mut explainer = Explainer {
+        observe,
+        error: None,
+    };
     let value = read(&mut explainer);
-    value.ok_or_else(|| explainer.error.unwrap_or_else(|| malformed("the record is damaged", 0)))
+    value.ok_or_else(|| {
+        explainer
+            .error
+            .unwrap_or_else(|| malformed("the record is damaged", 0))
+    })
 }
 
 /// Reads named fields. `None` is a failure, whose cause the observer has been offered.
@@ -105,7 +117,11 @@ pub(super) struct Cursor<'a, 'o, O> {
 impl<'a, 'o, O: Observer<'a>> Cursor<'a, 'o, O> {
     #[inline(always)]
     pub fn new(bytes: &'a [u8], position: usize, observer: &'o mut O) -> Self {
-        Self { rest: bytes, end: position.wrapping_add(bytes.len()), observer }
+        Self {
+            rest: bytes,
+            end: position.wrapping_add(bytes.len()),
+            observer,
+        }
     }
 
     #[inline(always)]
@@ -120,8 +136,14 @@ impl<'a, 'o, O: Observer<'a>> Cursor<'a, 'o, O> {
         let Some(bytes) = self.rest.split_off(..size) else {
             return self.fail(|| overrun(name, start));
         };
-        let sign = if name == "crc" { 0 } else { i64::from(*bytes.first()? as i8 >> 7) };
-        let value = bytes.iter().fold(sign, |value, &byte| value << 8 | i64::from(byte));
+        let sign = if name == "crc" {
+            0
+        } else {
+            i64::from(*bytes.first()? as i8 >> 7)
+        };
+        let value = bytes
+            .iter()
+            .fold(sign, |value, &byte| value << 8 | i64::from(byte));
         self.report(name, start, FieldValue::Int(value));
         Some(value)
     }
@@ -150,7 +172,9 @@ impl<'a, 'o, O: Observer<'a>> Cursor<'a, 'o, O> {
         let value;
         (value, self.rest) = match self.rest {
             [low @ 0..0x80, rest @ ..] => (u64::from(*low), rest),
-            [low, high @ 0..0x80, rest @ ..] => (u64::from(low & 0x7f) | u64::from(*high) << 7, rest),
+            [low, high @ 0..0x80, rest @ ..] => {
+                (u64::from(low & 0x7f) | u64::from(*high) << 7, rest)
+            }
             _ => return self.long_base128(name, max_bytes),
         };
         Some(value)
@@ -227,7 +251,11 @@ impl<'a, 'o, O: Observer<'a>> Cursor<'a, 'o, O> {
     #[inline(always)]
     pub fn finish(&mut self) -> Option<()> {
         let (left, at) = (self.rest.len(), self.position());
-        if left == 0 { Some(()) } else { self.fail(|| left_over(left, at)) }
+        if left == 0 {
+            Some(())
+        } else {
+            self.fail(|| left_over(left, at))
+        }
     }
 
     #[inline(always)]

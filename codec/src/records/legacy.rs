@@ -6,20 +6,36 @@ use super::{Batch, Compression, Headers, Record, malformed};
 use crate::Result;
 use alloc::format;
 
-pub(super) fn read<'a>(message: &Batch<'a>, bases: &Bases, observe: &mut dyn FnMut(Field<'a>)) -> Result<Record<'a>> {
+pub(super) fn read<'a>(
+    message: &Batch<'a>,
+    bases: &Bases,
+    observe: &mut dyn FnMut(Field<'a>),
+) -> Result<Record<'a>> {
     explained(observe, |observer| read_fields(message, bases, observer))
 }
 
-fn read_fields<'a>(message: &Batch<'a>, bases: &Bases, observer: &mut Explainer<'a, '_>) -> Option<Record<'a>> {
+fn read_fields<'a>(
+    message: &Batch<'a>,
+    bases: &Bases,
+    observer: &mut Explainer<'a, '_>,
+) -> Option<Record<'a>> {
     let mut cursor = Cursor::new(message.bytes(), message.position(), observer);
     let offset = cursor.fixed("offset", 8)?;
     cursor.fixed("length", 4)?;
     cursor.fixed("crc", 4)?;
     let magic = cursor.fixed("magic", 1)?;
     let attributes = cursor.fixed("attributes", 1)? as i8;
-    let create_time = if magic == 0 { -1 } else { cursor.fixed("timestamp", 8)? };
-    let mut bytes = |names| cursor.nullable_bytes(names, |cursor, name| Some(cursor.fixed(name, 4)? as i32));
-    let (key, value) = (bytes(["keyLength", "key"])?, bytes(["valueLength", "value"])?);
+    let create_time = if magic == 0 {
+        -1
+    } else {
+        cursor.fixed("timestamp", 8)?
+    };
+    let mut bytes =
+        |names| cursor.nullable_bytes(names, |cursor, name| Some(cursor.fixed(name, 4)? as i32));
+    let (key, value) = (
+        bytes(["keyLength", "key"])?,
+        bytes(["valueLength", "value"])?,
+    );
     cursor.finish()?;
     Some(Record {
         offset: bases.offset.wrapping_add(offset),

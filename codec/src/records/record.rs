@@ -45,7 +45,12 @@ impl<'a> Record<'a> {
 
     /// Reads the record that `bytes` start with, and gives the bytes after it.
     #[inline(always)]
-    pub(super) fn read(bytes: &'a [u8], start: usize, bases: &Bases, observer: &mut impl Observer<'a>) -> Option<(Self, &'a [u8])> {
+    pub(super) fn read(
+        bytes: &'a [u8],
+        start: usize,
+        bases: &Bases,
+        observer: &mut impl Observer<'a>,
+    ) -> Option<(Self, &'a [u8])> {
         let mut cursor = Cursor::new(bytes, start, observer);
         let length = cursor.count("length")?;
         let after = cursor.confine(length)?;
@@ -54,7 +59,10 @@ impl<'a> Record<'a> {
         let offset_delta = cursor.varint("offsetDelta")?;
         let key = cursor.nullable_bytes(["keyLength", "key"], Cursor::varint)?;
         let value = cursor.nullable_bytes(["valueLength", "value"], Cursor::varint)?;
-        let headers = Headers { count: cursor.count("headerCount")?, bytes: cursor.rest };
+        let headers = Headers {
+            count: cursor.count("headerCount")?,
+            bytes: cursor.rest,
+        };
         for index in 0..headers.count {
             let Some(header) = Header::read(&mut cursor) else {
                 cursor.observer.fault_in_header(index);
@@ -76,7 +84,7 @@ impl<'a> Record<'a> {
             start,
             end: cursor.position(),
         };
- Some((record, after))
+        Some((record, after))
     }
 }
 

@@ -47,7 +47,9 @@ impl<'a> Records<'a> {
         };
         let is_append_time = batch.timestamp_type() == TimestampType::LogAppendTime;
         let mut records = Self {
-rest: buffer, buffer, end: position.wrapping_add(buffer.len()),
+            rest: buffer,
+            buffer,
+            end: position.wrapping_add(buffer.len()),
             bases: Bases {
                 offset: batch.base_offset(),
                 timestamp: batch.base_timestamp(),
@@ -97,7 +99,12 @@ rest: buffer, buffer, end: position.wrapping_add(buffer.len()),
             return None;
         }
         let record;
-        (record, self.rest) = Record::read(self.rest, Self::position(self), &self.bases, &mut OnlyHeaders(observe))?;
+        (record, self.rest) = Record::read(
+            self.rest,
+            Self::position(self),
+            &self.bases,
+            &mut OnlyHeaders(observe),
+        )?;
         self.index += 1;
         Some(record)
     }
@@ -105,7 +112,10 @@ rest: buffer, buffer, end: position.wrapping_add(buffer.len()),
     /// Like `next`, reporting each field that could be read.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn next_with_fields(&mut self, mut observe: impl FnMut(Field<'a>)) -> Option<Result<Record<'a>>> {
+    pub fn next_with_fields(
+        &mut self,
+        mut observe: impl FnMut(Field<'a>),
+    ) -> Option<Result<Record<'a>>> {
         let is_finished = self.rest.is_empty() && self.index == self.count;
         (!is_finished).then(|| self.explain_next(&mut observe))
     }
@@ -116,7 +126,8 @@ rest: buffer, buffer, end: position.wrapping_add(buffer.len()),
             Err(self.miscounted())
         } else {
             self.index += 1;
-            self.read_explained(observe).map_err(|error| self.in_last_record(error))
+            self.read_explained(observe)
+                .map_err(|error| self.in_last_record(error))
         };
         let (record, after) = outcome.inspect_err(|_| self.stop())?;
         self.rest = after;
@@ -125,7 +136,9 @@ rest: buffer, buffer, end: position.wrapping_add(buffer.len()),
 
     fn read_explained(&self, observe: &mut dyn FnMut(Field<'a>)) -> Result<(Record<'a>, &'a [u8])> {
         if self.magic == 2 {
-            return explained(observe, |observer| Record::read(self.rest, self.position(), &self.bases, observer));
+            return explained(observe, |observer| {
+                Record::read(self.rest, self.position(), &self.bases, observer)
+            });
         }
         let message = Batch::parse_at(self.rest, self.position())?;
         let record = legacy::read(&message, &self.bases, observe)?;
@@ -151,7 +164,8 @@ rest: buffer, buffer, end: position.wrapping_add(buffer.len()),
             ),
             _ => format!("the record count is {count}, but that leaves {left} of the bytes unread"),
         };
-        self.placed(malformed(message, self.position())).in_field("records")
+        self.placed(malformed(message, self.position()))
+            .in_field("records")
     }
 
     fn stop(&mut self) {

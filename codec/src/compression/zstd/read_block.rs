@@ -53,7 +53,7 @@ impl BlockReader {
             literals = self.sequences.run(block, count, literals, window)?;
         }
         let left = literals.len();
- window.literals(&mut literals, left)
+        window.literals(&mut literals, left)
     }
 }
 
@@ -136,13 +136,23 @@ impl Sequences {
 
     /// Gives the literals that are left after the last sequence.
     #[inline(always)]
-    fn run<'a>(&mut self, stream: &[u8], mut count: usize, mut literals: &'a [u8], window: &mut Window<'_>) -> Step<&'a [u8]> {
+    fn run<'a>(
+        &mut self,
+        stream: &[u8],
+        mut count: usize,
+        mut literals: &'a [u8],
+        window: &mut Window<'_>,
+    ) -> Step<&'a [u8]> {
         let [Some(a), Some(b), Some(c)] = self.logs else {
             return Err(Fault::Damaged("a block reuses a table that does not exist"));
         };
         let mut bits = BackwardBits::new(stream)?;
         let states = [bits.read(a), bits.read(b), bits.read(c)];
-        let mut decoder = Decoder { bits, states, left_after_values: 0 };
+        let mut decoder = Decoder {
+            bits,
+            states,
+            left_after_values: 0,
+        };
         // Two short loops keep their variables in registers, where one long one would not.
         let mut buffer = [[0; 3]; 128];
         while count > 0 {
@@ -157,7 +167,10 @@ impl Sequences {
             }
             self.recent = recent;
         }
-        ensure(decoder.left_after_values == 0, "the sequences do not fill their stream")?;
+        ensure(
+            decoder.left_after_values == 0,
+            "the sequences do not fill their stream",
+        )?;
         Ok(literals)
     }
 }
@@ -174,7 +187,8 @@ impl Decoder<'_> {
     fn decode(&mut self, tables: &[[State; MAX_STATES]; 3], sequences: &mut [[usize; 3]]) {
         let (mut bits, mut states) = (self.bits, self.states);
         for sequence in sequences {
-            let [literal, offset, repeat] = [0, 1, 2].map(|index| &tables[index][states[index] % MAX_STATES]);
+            let [literal, offset, repeat] =
+                [0, 1, 2].map(|index| &tables[index][states[index] % MAX_STATES]);
             bits.refill();
             let before = bits.left();
             sequence[1] = value(offset, &mut bits);

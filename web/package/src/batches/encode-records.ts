@@ -96,7 +96,8 @@ function addHeaders(
       }
       const { key, keyBytes } = header;
       if (typeof key !== 'string') throw invalidValue('key', 'a string', key);
-      words[at + 2 * index] = keyBytes === undefined ? draft.addHeaderKey(key, index) : addStoredKey(draft, key, keyBytes, index);
+      words[at + 2 * index] =
+        keyBytes === undefined ? draft.addHeaderKey(key, index) : addStoredKey(draft, key, keyBytes, index);
       words[at + 2 * index + 1] = draft.addData(header.value, 'value');
     }
   } catch (thrown) {
@@ -105,7 +106,7 @@ function addHeaders(
 }
 
 function addStoredKey(draft: Draft, key: string, keyBytes: unknown, place: number): number {
- draft.headerKeys[place] = undefined;
+  draft.headerKeys[place] = undefined;
   const start = draft.dataLength;
   const length = draft.addData(keyBytes, 'keyBytes');
   if (length >= 0 && keyOf(draft.data.range(start, length)) === key) return length;

@@ -195,7 +195,7 @@ impl Index {
         let mut tables = Tables {
             records: &mut self.records,
             details: &mut self.details,
-origin: Origin(origin),
+            origin: Origin(origin),
         };
         let allowance = bounds.elements - self.call.elements;
         let Some(elements) = tables.add_records(batch, records, allowance)? else {
@@ -245,16 +245,22 @@ impl Tables<'_> {
             }
             if is_append_time {
                 let time = record.create_time();
-                self.details.push(DetailRow([time as i32, (time >> 32) as i32], [0; 2]));
+                self.details
+                    .push(DetailRow([time as i32, (time >> 32) as i32], [0; 2]));
             }
             if is_control {
                 let control = records.control_of(&record)?;
                 let epoch = control.coordinator_epoch.map_or([0; 2], |epoch| [1, epoch]);
-                self.details.push(DetailRow([control.kind.0.into(), control.version.into()], epoch));
+                self.details.push(DetailRow(
+                    [control.kind.0.into(), control.version.into()],
+                    epoch,
+                ));
             }
             let origin = self.origin;
-            self.records.push(origin.record_row(&record, self.details.len()));
-            self.details.extend(record.headers.map(|header| origin.header_row(header)));
+            self.records
+                .push(origin.record_row(&record, self.details.len()));
+            self.details
+                .extend(record.headers.map(|header| origin.header_row(header)));
         }
         Ok(Some(elements).filter(|&elements| elements <= allowance))
     }
@@ -263,7 +269,9 @@ impl Tables<'_> {
     #[inline(never)]
     fn add_plain_records(&mut self, records: &mut Records<'_>) {
         let (origin, mut local) = (self.origin, records.clone());
-        while let Some(record) = local.next_if_plain(|header| self.details.push(origin.header_row(header))) {
+        while let Some(record) =
+            local.next_if_plain(|header| self.details.push(origin.header_row(header)))
+        {
             let first_header = self.details.len() - record.headers.len();
             self.records.push(origin.record_row(&record, first_header));
         }
@@ -278,7 +286,9 @@ struct Origin(u32);
 impl Origin {
     #[inline(always)]
     fn span(self, bytes: Option<&[u8]>) -> Span {
-        bytes.map_or([0, -1], |bytes| [(address(bytes) - self.0) as i32, bytes.len() as i32])
+        bytes.map_or([0, -1], |bytes| {
+            [(address(bytes) - self.0) as i32, bytes.len() as i32]
+        })
     }
 
     #[inline(always)]

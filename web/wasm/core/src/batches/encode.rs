@@ -51,7 +51,13 @@ impl<'a> Staged<'a> {
             let (key, value) = (self.bytes(), self.bytes());
             let header_count = header_count as usize;
             if headers.len() < header_count {
-                headers.resize(header_count, Header { key: &[], value: None });
+                headers.resize(
+                    header_count,
+                    Header {
+                        key: &[],
+                        value: None,
+                    },
+                );
             }
             for header in &mut headers[..header_count] {
                 // A null key stands for the last one in this place.

@@ -1,0 +1,30 @@
+// The Rust codec against other crates, with criterion. Prints the medians as ratios at the end.
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { probe, root, run } from '../../pkg-scripts/process.mjs';
+import { heading, microseconds, ratio, table } from './support/report.mjs';
+
+const PEERS = ['kafka-protocol', 'kafka-wire-codec', 'krabka-protocol'];
+const target = join(root, 'target/native-bench');
+const results = join(target, 'criterion');
+
+rmSync(results, { recursive: true, force: true });
+// krabka-protocol asks for a newer compiler than it needs.
+const manifest = ['--manifest-path', 'tests/bench/native/Cargo.toml', '--ignore-rust-version'];
+run('cargo', ['bench', ...manifest, '--', '--quiet'], { ...process.env, CARGO_TARGET_DIR: target });
+
+heading('Native Rust', probe('rustc', ['--version']));
+const row = table('Case', 'kafka-xray', ...PEERS.map((peer) => `vs ${peer}`));
+for (const group of readdirSync(results).sort()) {
+  const medians = new Map(
+    readdirSync(join(results, group)).map((side) => {
+      const { median } = JSON.parse(readFileSync(join(results, group, side, 'new/estimates.json'), 'utf8'));
+      return [side, median.point_estimate / 1000];
+    }),
+  );
+  const ours = medians.get('kafka-xray');
+  row(group, microseconds(ours), ...PEERS.map((peer) => ratio(medians.get(peer), ours)));
+  for (const [side, time] of medians) {
+    if (side !== 'kafka-xray' && !PEERS.includes(side)) row(`  ${side}`, microseconds(time));
+  }
+}
