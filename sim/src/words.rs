@@ -1,0 +1,52 @@
+//! Small pieces of the events' summaries.
+
+use kafka_xray_codec::ErrorCode;
+
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(crate) fn duration(ms: u32) -> String {
+    match (ms / 1000, ms % 1000) {
+        (0, _) => format!("{ms} ms"),
+        (seconds, 0..100) => format!("{seconds} s"),
+        (seconds, rest) => format!("{seconds}.{} s", rest / 100),
+    }
+}
+
+pub(crate) fn offsets(first: i64, last: i64) -> String {
+    if first == last {
+        format!("offset {first}")
+    } else {
+        format!("offsets {first}–{last}")
+    }
+}
+
+pub(crate) fn error_name(code: ErrorCode) -> String {
+    code.name().map_or_else(|| format!("error {}", code.0), String::from)
+}
+
+/// Shortens users' text to fit a label.
+pub(crate) fn clip(text: &str) -> String {
+    const MAX_CHARS: usize = 40;
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// The first few of a list.
+pub(crate) fn sample(items: &[String]) -> String {
+    const SHOWN: usize = 3;
+    let shown: Vec<String> = items.iter().take(SHOWN).map(|item| clip(item)).collect();
+    match items.len() {
+        0 => "nothing".into(),
+        1..=SHOWN => shown.join(", "),
+        count => format!("{} and {} more", shown.join(", "), count - SHOWN),
+    }
+}
+
+/// The bytes of a record's key and value.
+pub(crate) fn size(texts: [&Option<String>; 2]) -> usize {
+    texts.into_iter().flatten().map(String::len).sum()
+}
