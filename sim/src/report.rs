@@ -23,6 +23,8 @@ pub struct Run {
     pub story: Vec<StoryBeat>,
     /// The cluster's `transaction.version`.
     pub transaction_version: u8,
+    /// The simulated Unix time of its start, in milliseconds. Timestamps in the logs count from it.
+    pub start_time: f64,
     /// Why the run stopped.
     pub ended: Ending,
     /// The time of the last event.

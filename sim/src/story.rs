@@ -92,7 +92,7 @@ impl<'a> Facts<'a> {
                 Kind::Call
             }
             EventKind::Result { call, error, .. } => {
-                (self.call, self.error) = (Some(call), or_none(error));
+                (self.call, self.error) = (Some(*call), or_none(error));
                 Kind::Result
             }
             EventKind::Notice { code, .. } => {
@@ -120,7 +120,7 @@ impl<'a> Facts<'a> {
                 Kind::Offset
             }
             EventKind::Append(append) => {
-                (self.topic, self.batch) = (Some(&append.topic), Some(append.kind));
+                (self.topic, self.batch) = (Some(append.topic.as_str()), Some(append.kind));
                 Kind::Append
             }
             EventKind::Deliver { topic, records, .. } => {

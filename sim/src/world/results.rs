@@ -27,6 +27,7 @@ impl World<'_> {
             actors: lanes(plan),
             partitions: partitions.collect(),
             transaction_version: plan.cluster.transaction_version,
+            start_time: plan.cluster.clock_origin as f64,
             ended: self.ending,
             duration_ms: events.last().map_or(0, |last| last.time),
             events,

@@ -1,0 +1,183 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CodecError } from '../../runtime/errors.js';
+import { toJson } from '../../runtime/json.js';
+import {
+  exportCapture,
+  exportLogs,
+  lesson,
+  lessonNames,
+  type Param,
+  type ParamValue,
+  type Run,
+  runScenario,
+  type Scenario,
+  type SimEvent,
+} from '../../sim/index.js';
+import { defineCommand, definitionList, UsageError } from '../support/command.js';
+import { readWholeFile } from '../support/files.js';
+import { flush, notice, printJson, printLine } from '../support/output.js';
+import { escapeText, shellQuote } from '../support/terminal.js';
+
+const TEXT_WIDTH = 96;
+const TIME_WIDTH = 11;
+
+function listLessons(json: boolean): void {
+  const lessons = lessonNames().map(lesson);
+  if (json) for (const { name, title, summary, params } of lessons) printJson({ name, title, summary, params });
+  else printLine(`Lessons:\n${definitionList(lessons.map(({ name = '', summary = '' }) => [name, summary]))}`);
+}
+
+/** Windows PowerShell saves text as UTF-16. */
+function decodeText(bytes: Uint8Array): string {
+  const mark = (bytes[0] << 8) | bytes[1];
+  const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new CodecError('MALFORMED', 'the scenario is not UTF-8 text');
+  }
+}
+
+/** A lesson's name wins over a file's; write `./NAME` for the file. */
+async function readScenario(source: string): Promise<string> {
+  if ([...lessonNames(), 'sandbox'].includes(source)) return JSON.stringify(lesson(source));
+  if (/^\w[\w-]*$/.test(source) && !existsSync(source)) {
+    throw new UsageError(`there is no lesson or file "${source}"; the lessons are ${lessonNames().join(', ')}`);
+  }
+  return decodeText(await readWholeFile(source));
+}
+
+function declaredParams(text: string): Record<string, Param | undefined> {
+  try {
+    return JSON.parse(text).params ?? {};
+  } catch {
+    // The simulator will say what is wrong with the file.
+    return {};
+  }
+}
+
+/** Reads a value by its parameter's type, so that the pattern `123` stays a string. */
+function parseValue(text: string, param: Param | undefined): ParamValue {
+  if (param?.type === 'string') return param.nullable && text === 'null' ? null : text;
+  if (param?.type === 'strings' && !text.startsWith('[')) return text === '' ? [] : text.split(',');
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function runWith(text: string, settings: string[]): Run {
+  const declared = declaredParams(text);
+  const entries = settings.map((setting) => {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(setting) ?? [];
+    if (key === undefined) throw new UsageError(`--set needs key=value, not "${setting}"`);
+    return [key, parseValue(value, declared[key])] as const;
+  });
+  try {
+    return runScenario(text, Object.fromEntries(entries));
+  } catch (error) {
+    const key = error instanceof CodecError && error.code === 'INVALID_VALUE' && error.path?.split(/[.[]/)[0];
+    if (entries.some(([name]) => name === key)) throw new UsageError(`--set ${(error as Error).message}`);
+    throw error;
+  }
+}
+
+function printProse(text: string, indent = ''): void {
+  const lines = escapeText(text).match(new RegExp(`\\S.{0,${TEXT_WIDTH - indent.length}}(?=\\s|$)|\\S+`, 'g'));
+  for (const line of lines ?? []) printLine(indent + line);
+}
+
+function eventLine(event: SimEvent): string {
+  const time = `${(event.time / 1000).toFixed(3)} s`.padStart(TIME_WIDTH);
+  const actors = event.kind === 'message' ? `${event.actor} -> ${event.to}` : event.actor;
+  const fate = event.kind === 'message' && (event.fault ?? (event.arrivesAt === null && 'never read'));
+  return escapeText(`${time}  ${actors && `${actors}: `}${event.summary}${fate ? ` [${fate}]` : ''}`);
+}
+
+async function printStory({ scenario, events, story }: Run, withRoutine: boolean): Promise<void> {
+  for (const paragraph of [scenario.title ?? [], scenario.intro ?? []].flat()) {
+    printProse(paragraph);
+    printLine('');
+  }
+  const captions = new Map(story.map(({ event, text }) => [event, text]));
+  for (const [index, event] of events.entries()) {
+    if ((withRoutine || !event.routine) && !printLine(eventLine(event))) await flush();
+    printProse(captions.get(index) ?? '', `${' '.repeat(TIME_WIDTH)}    # `);
+  }
+}
+
+function printOutcome({ scenario, outcome }: Run): void {
+  const rows = Object.entries(outcome).map(([name, value]): [string, string] => [
+    escapeText(scenario.outcome?.[name].label ?? name),
+    escapeText(typeof value === 'string' ? value : toJson(value)),
+  ]);
+  if (rows.length > 0) printLine(`\nOutcome:\n${definitionList(rows)}`);
+}
+
+function printSwitches({ switches = [] }: Scenario): void {
+  const flag = ([key, value]: [string, ParamValue]) =>
+    `--set ${shellQuote(`${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`)}`;
+  const rows = switches.map(({ label, set }): [string, string] => [
+    escapeText(label),
+    Object.entries(set).map(flag).join(' '),
+  ]);
+  if (rows.length > 0) printLine(`\nOther endings:\n${definitionList(rows)}`);
+}
+
+async function exportRun(scenario: Scenario, directory: string, internalTopics: boolean): Promise<void> {
+  const files = [
+    ...exportLogs(scenario, { internalTopics }),
+    { path: 'run.pcap', bytes: await exportCapture(scenario) },
+    { path: 'scenario.json', bytes: `${JSON.stringify(scenario, null, 2)}\n` },
+  ];
+  // A real partition has these very names, so nothing is overwritten.
+  const taken = files.find(({ path }) => existsSync(join(directory, path.split('/')[0])));
+  if (taken) throw new Error(`${join(directory, taken.path.split('/')[0])} exists; export to another directory`);
+  for (const { path, bytes } of files) {
+    mkdirSync(dirname(join(directory, path)), { recursive: true });
+    writeFileSync(join(directory, path), bytes);
+  }
+  notice(`Wrote ${files.map(({ path }) => path).join(', ')} to ${directory}`);
+}
+
+export const command = defineCommand({
+  usage: ['sim LESSON|FILE [--set KEY=VALUE]... [--export DIR] [--all] [--json]', 'sim --list'],
+  description:
+    'Runs a lesson, or a scenario file, in the transaction simulator. Prints each message with its story,\n' +
+    'and then the outcome. A FILE of - is standard input.',
+  flags: {
+    list: { help: 'List the lessons' },
+    set: { value: 'KEY=VALUE', multiple: true, help: 'Set a parameter; write a list as a,b or as JSON' },
+    export: { value: 'DIR', help: 'Write the partitions as segment files, run.pcap and scenario.json' },
+    'internal-topics': { help: 'Export __transaction_state and __consumer_offsets too' },
+    all: { help: 'Show routine events too; with --json, add the events and their frames' },
+    json: { help: 'Print one line of JSON with the outcome' },
+  },
+  async run(flags, positionals) {
+    if (positionals.length > (flags.list ? 0 : 1)) throw new UsageError(`unexpected argument "${positionals.at(-1)}"`);
+    if (flags['internal-topics'] && flags.export === undefined) throw new UsageError('--internal-topics needs --export');
+    if (flags.list) {
+      listLessons(flags.json === true);
+      return 0;
+    }
+    const source = positionals[0] ?? '-';
+    const text = positionals.length === 0 && process.stdin.isTTY ? '' : await readScenario(source);
+    if (positionals.length === 0 && text === '') {
+      throw new UsageError(`name a file or one of the lessons: ${lessonNames().join(', ')}`);
+    }
+    const run = runWith(text, flags.set ?? []);
+    if (flags.export !== undefined) await exportRun(run.scenario, flags.export, flags['internal-topics'] === true);
+    if (flags.json) {
+      const { outcome, ended, durationMs, events } = run;
+      printJson({ outcome, ended, durationMs, ...(flags.all && { events }) });
+    } else {
+      await printStory(run, flags.all === true);
+      printOutcome(run);
+      printSwitches(run.scenario);
+    }
+    if (run.ended === 'timeLimit') notice("The run was still going at the scenario's untilMs, and was stopped.");
+    return 0;
+  },
+});

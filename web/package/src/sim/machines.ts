@@ -1,0 +1,14 @@
+import type { StateMachine } from '../generated/transaction.js';
+import { invalidValue } from '../runtime/errors.js';
+import { withSimulator } from './module.js';
+
+/** The states that `producer` events name, and the moves between them. */
+export function producerStateMachine(client: 'java' | 'kafka-python' = 'java'): StateMachine {
+  if (client !== 'java' && client !== 'kafka-python') throw invalidValue('client', 'java or kafka-python', client);
+  return withSimulator((sim) => sim.producerStateMachine(client === 'java'));
+}
+
+/** The states that `group` events name, and the moves between them. */
+export function groupStateMachine(): StateMachine {
+  return withSimulator((sim) => sim.groupStateMachine());
+}
