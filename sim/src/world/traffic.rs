@@ -26,7 +26,7 @@ impl World<'_> {
         frame: Bytes,
     ) -> Result<()> {
         let header = RequestHeader::peek(&frame)?;
-        let api = ApiKey(header.request_api_key);
+        let api = ApiKey(header.api_key);
         let link = self.network.connect(from, socket.unwrap_or(Socket::Peer(to, api)), to);
         let description = describe::request(api, &frame)?;
         let envelope = Envelope {
@@ -34,7 +34,7 @@ impl World<'_> {
             to,
             link,
             api,
-            api_version: header.request_api_version,
+            api_version: header.api_version,
             correlation_id: header.correlation_id,
             request: None,
         };
