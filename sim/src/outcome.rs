@@ -1,6 +1,9 @@
 //! The measures that make up an outcome. Each is read off the events of a finished run.
 
-use crate::{client::ProducerState, report::{Append, DeliveredRecord, Event, EventKind, Measured, NodeStatus}};
+use crate::{
+    client::ProducerState,
+    report::{Append, DeliveredRecord, Event, EventKind, Measured, NodeStatus},
+};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -18,7 +21,11 @@ pub(crate) struct OfPartition {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub(crate) enum Measure {
     ProducerState(OfActor),
     ProducerEpoch(OfActor),
@@ -52,11 +59,14 @@ impl Measure {
     pub fn actor(&self) -> Option<(&String, Option<&'static str>)> {
         match self {
             Self::Error(of) => Some((&of.actor, None)),
-            Self::ProducerState(of) | Self::ProducerEpoch(of) => Some((&of.actor, Some("producer"))),
-            Self::Listed(of) => Some((&of.actor, Some("admin"))),
-            Self::Deliveries(of) | Self::SideEffects(of) | Self::Values(of) | Self::Evictions(of) => {
-                Some((&of.actor, Some("consumer")))
+            Self::ProducerState(of) | Self::ProducerEpoch(of) => {
+                Some((&of.actor, Some("producer")))
             }
+            Self::Listed(of) => Some((&of.actor, Some("admin"))),
+            Self::Deliveries(of)
+            | Self::SideEffects(of)
+            | Self::Values(of)
+            | Self::Evictions(of) => Some((&of.actor, Some("consumer"))),
             _ => None,
         }
     }
@@ -65,8 +75,12 @@ impl Measure {
         match self {
             Self::HighWatermark(OfPartition { topic, partition })
             | Self::LastStableOffset(OfPartition { topic, partition })
-            | Self::Records { topic, partition, .. }
-            | Self::CommittedOffset { topic, partition, .. } => Some((topic, *partition)),
+            | Self::Records {
+                topic, partition, ..
+            }
+            | Self::CommittedOffset {
+                topic, partition, ..
+            } => Some((topic, *partition)),
             _ => None,
         }
     }
@@ -81,16 +95,20 @@ impl Measure {
             Self::Deliveries(of) => count(of.deliveries(events)),
             Self::SideEffects(of) => count(of.deliveries(events).filter(|record| !record.skipped)),
             Self::Values(of) => {
-                let values = of.deliveries(events).filter_map(|seen| seen.record.value.clone());
+                let values = of
+                    .deliveries(events)
+                    .filter_map(|seen| seen.record.value.clone());
                 Measured::List(values.collect())
             }
             Self::Evictions(of) => count(events.iter().filter(|event| of.is_evicted_by(event))),
             Self::HighWatermark(_) => {
                 Measured::Offset(appends.next_back().map_or(0, |last| last.high_watermark))
             }
-            Self::LastStableOffset(_) => {
-                Measured::Offset(appends.next_back().map_or(0, |last| last.last_stable_offset))
-            }
+            Self::LastStableOffset(_) => Measured::Offset(
+                appends
+                    .next_back()
+                    .map_or(0, |last| last.last_stable_offset),
+            ),
             Self::Records { key, .. } => {
                 let records = appends.flat_map(|append| &append.records);
                 count(records.filter(|record| key.is_none() || record.key == *key))
@@ -114,9 +132,12 @@ impl Measure {
 
     fn committed_offset(&self, group: &str, events: &[Event]) -> Option<i64> {
         events.iter().rev().find_map(|event| match &event.kind {
-            EventKind::Offset { group_id, topic, partition, offset }
-                if group_id == group && self.partition() == Some((topic, *partition)) =>
-            {
+            EventKind::Offset {
+                group_id,
+                topic,
+                partition,
+                offset,
+            } if group_id == group && self.partition() == Some((topic, *partition)) => {
                 Some(*offset)
             }
             _ => None,
@@ -130,9 +151,11 @@ fn count(items: impl Iterator) -> Measured {
 
 fn transaction_state(id: &str, events: &[Event]) -> Option<&'static str> {
     events.iter().rev().find_map(|event| match &event.kind {
-        EventKind::Transaction { transactional_id, state, .. } if transactional_id == id => {
-            Some(*state)
-        }
+        EventKind::Transaction {
+            transactional_id,
+            state,
+            ..
+        } if transactional_id == id => Some(*state),
         _ => None,
     })
 }
@@ -148,7 +171,9 @@ impl OfActor {
         let initial = (ProducerState::Uninitialized.name(), -1);
         let last = self.own(events).rev().find_map(|event| match event {
             EventKind::Producer { state, epoch, .. } => Some((*state, *epoch)),
-            EventKind::Node { status: NodeStatus::Crashed } => Some(initial),
+            EventKind::Node {
+                status: NodeStatus::Crashed,
+            } => Some(initial),
             _ => None,
         });
         last.unwrap_or(initial)

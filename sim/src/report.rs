@@ -11,7 +11,10 @@ use std::collections::BTreeMap;
 #[non_exhaustive]
 pub struct Run {
     /// The measures that the scenario asks for, by name.
-    #[cfg_attr(feature = "typescript", ts(type = "Record<string, boolean | number | bigint | string | string[] | null>"))]
+    #[cfg_attr(
+        feature = "typescript",
+        ts(type = "Record<string, boolean | number | bigint | string | string[] | null>")
+    )]
     pub outcome: BTreeMap<String, Measured>,
     /// In order of time.
     pub events: Vec<Event>,
@@ -68,10 +71,16 @@ pub struct Actor {
     pub name: String,
     /// Its type, as a scenario spells it.
     #[serde(rename = "type")]
-    #[cfg_attr(feature = "typescript", ts(type = "'producer' | 'consumer' | 'admin' | 'broker'"))]
+    #[cfg_attr(
+        feature = "typescript",
+        ts(type = "'producer' | 'consumer' | 'admin' | 'broker'")
+    )]
     pub kind: &'static str,
     /// Whose behaviour a client has.
-    #[cfg_attr(feature = "typescript", ts(type = "'java' | 'kafka-python' | 'kafkajs' | null"))]
+    #[cfg_attr(
+        feature = "typescript",
+        ts(type = "'java' | 'kafka-python' | 'kafkajs' | null")
+    )]
     pub client: Option<&'static str>,
     /// A producer's configured `transactional.id`.
     pub transactional_id: Option<String>,
@@ -124,7 +133,11 @@ pub struct Event {
 /// What an [`Event`] is about.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 #[non_exhaustive]
 pub enum EventKind {
     /// A frame is sent.
@@ -274,7 +287,11 @@ pub enum FaultKind {
 
 /// A frame on the network.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "MessageDetails"))]
+#[cfg_attr(
+    feature = "typescript",
+    derive(ts_rs::TS),
+    ts(rename = "MessageDetails")
+)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Message {
@@ -323,7 +340,11 @@ pub enum BatchType {
 
 /// A batch in a partition's log, and the log just after it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "AppendDetails"))]
+#[cfg_attr(
+    feature = "typescript",
+    derive(ts_rs::TS),
+    ts(rename = "AppendDetails")
+)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Append {

@@ -23,7 +23,8 @@ pub(crate) fn offsets(first: i64, last: i64) -> String {
 }
 
 pub(crate) fn error_name(code: ErrorCode) -> String {
-    code.name().map_or_else(|| format!("error {}", code.0), String::from)
+    code.name()
+        .map_or_else(|| format!("error {}", code.0), String::from)
 }
 
 /// Shortens users' text to fit a label.

@@ -13,8 +13,13 @@ pub(super) async fn run(host: Host) {
     loop {
         let result = match host.next_call().await {
             Call::ListTransactions(listing) => {
-                let listed = host.within(API_TIMEOUT_MS, list(&host, &request(listing))).await;
-                listed.unwrap_or(Err(Failure::timeout("default.api.timeout.ms", API_TIMEOUT_MS)))
+                let listed = host
+                    .within(API_TIMEOUT_MS, list(&host, &request(listing)))
+                    .await;
+                listed.unwrap_or(Err(Failure::timeout(
+                    "default.api.timeout.ms",
+                    API_TIMEOUT_MS,
+                )))
             }
             _ => Err(Failure::illegal("an admin client cannot do this")),
         };
@@ -28,7 +33,10 @@ fn request(listing: Listing) -> ListTransactionsRequest {
         producer_id_filters: listing.producer_ids,
         duration_filter: listing.min_duration_ms.map_or(-1, i64::from),
         // The admin client leaves an empty pattern out, so older brokers are still served.
-        transactional_id_pattern: listing.pattern.filter(|text| !text.is_empty()).map(Into::into),
+        transactional_id_pattern: listing
+            .pattern
+            .filter(|text| !text.is_empty())
+            .map(Into::into),
         ..Default::default()
     }
 }
@@ -51,7 +59,9 @@ async fn ask_every_broker(
 ) -> Result<Vec<String>, Lost> {
     let mut ids = Vec::new();
     for &broker in &host.metadata(REQUEST_TIMEOUT_MS).await?.brokers {
-        let response = host.ask(broker, REQUEST_TIMEOUT_MS, request.clone()).await?;
+        let response = host
+            .ask(broker, REQUEST_TIMEOUT_MS, request.clone())
+            .await?;
         if response.error_code != ErrorCode::NONE {
             return Err(Lost::Unusable(response.error_code.into()));
         }

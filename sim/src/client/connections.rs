@@ -76,7 +76,8 @@ impl Connections {
         let Some(open) = self.open.values_mut().find(|open| open.id == connection) else {
             return false;
         };
-        open.in_flight.retain(|request| request.correlation_id != correlation_id);
+        open.in_flight
+            .retain(|request| request.correlation_id != correlation_id);
         self.answers.insert(correlation_id, Ok(frame));
         true
     }
@@ -89,7 +90,9 @@ impl Connections {
     pub fn close(&mut self, connection: Connection, why: Lost) -> Option<NodeId> {
         let (&route, _) = self.open.iter().find(|(_, open)| open.id == connection)?;
         let in_flight = self.open.remove(&route)?.in_flight;
-        let failures = in_flight.iter().map(|request| (request.correlation_id, Err(why.clone())));
+        let failures = in_flight
+            .iter()
+            .map(|request| (request.correlation_id, Err(why.clone())));
         self.answers.extend(failures);
         in_flight.first().map(|_| route.broker)
     }
@@ -97,7 +100,10 @@ impl Connections {
     /// Closes one connection that has an overdue request, and names that request.
     pub fn close_overdue(&mut self, now: Millis) -> Option<(NodeId, ApiKey)> {
         let (connection, api) = self.open.values().find_map(|open| {
-            let overdue = open.in_flight.iter().find(|request| request.deadline <= now)?;
+            let overdue = open
+                .in_flight
+                .iter()
+                .find(|request| request.deadline <= now)?;
             Some((open.id, overdue.api))
         })?;
         Some((self.close(connection, Lost::TimedOut)?, api))

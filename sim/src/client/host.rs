@@ -107,9 +107,15 @@ impl Host {
     }
 
     pub fn on_reset(&self, connection: Connection) {
-        let broker = self.state().connections.close(connection, Lost::Disconnected);
+        let broker = self
+            .state()
+            .connections
+            .close(connection, Lost::Disconnected);
         if let Some(broker) = broker {
-            self.notice("disconnected", format!("lost its connection to {}", broker_name(broker)));
+            self.notice(
+                "disconnected",
+                format!("lost its connection to {}", broker_name(broker)),
+            );
         }
     }
 
@@ -121,7 +127,10 @@ impl Host {
                 return;
             };
             let (api, broker) = (api.name().unwrap_or("request"), broker_name(broker));
-            self.notice("requestTimeout", format!("{api} timed out; closes its connection to {broker}"));
+            self.notice(
+                "requestTimeout",
+                format!("{api} timed out; closes its connection to {broker}"),
+            );
         }
     }
 

@@ -10,9 +10,9 @@ mod requests;
 pub(crate) use connections::Connection;
 pub(crate) use consumer::Session;
 pub(crate) use host::Output;
-pub(crate) use requests::first_error;
 pub(crate) use producer::ProducerState;
 pub use producer::{java_producer_machine, kafka_python_producer_machine};
+pub(crate) use requests::first_error;
 
 use crate::{
     broker::{Config, Millis, TopicPartition},
@@ -94,7 +94,10 @@ impl Failure {
     }
 
     fn timeout(setting: &str, ms: u32) -> Self {
-        Self::new("TIMEOUT", format!("{setting} ({}) ran out", words::duration(ms)))
+        Self::new(
+            "TIMEOUT",
+            format!("{setting} ({}) ran out", words::duration(ms)),
+        )
     }
 }
 
@@ -157,7 +160,10 @@ impl Process {
 
     /// Takes a response. False if its connection is closed, so that nobody reads it.
     pub fn receive(&self, connection: Connection, correlation_id: i32, frame: Bytes) -> bool {
-        self.host.state().connections.receive(connection, correlation_id, frame)
+        self.host
+            .state()
+            .connections
+            .receive(connection, correlation_id, frame)
     }
 
     pub fn reset(&self, connection: Connection) {
@@ -172,7 +178,8 @@ impl Process {
         let context = &mut Context::from_waker(Waker::noop());
         loop {
             self.host.state().wake_at = None;
-            self.tasks.retain_mut(|task| task.as_mut().poll(context).is_pending());
+            self.tasks
+                .retain_mut(|task| task.as_mut().poll(context).is_pending());
             if !std::mem::take(&mut self.host.state().progressed) {
                 return std::mem::take(&mut self.host.state().outputs);
             }
@@ -181,7 +188,11 @@ impl Process {
 
     pub fn next_deadline(&self) -> Option<Millis> {
         let state = self.host.state();
-        state.wake_at.into_iter().chain(state.connections.next_deadline()).min()
+        state
+            .wake_at
+            .into_iter()
+            .chain(state.connections.next_deadline())
+            .min()
     }
 }
 

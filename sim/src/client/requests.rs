@@ -126,7 +126,10 @@ impl Host {
     ) -> Result<R::Response, Lost> {
         let correlation_id = self.state().connections.next_correlation_id();
         let request = Request::new(api_version, correlation_id, body);
-        let frame = request.with_client_id(self.settings.client_id.clone()).encode()?.into();
+        let frame = request
+            .with_client_id(self.settings.client_id.clone())
+            .encode()?
+            .into();
         let in_flight = InFlight {
             correlation_id,
             api: R::API_KEY,
@@ -134,25 +137,45 @@ impl Host {
         };
         let connection = self.state().connections.send(route, in_flight);
         let broker = route.broker;
-        self.state().outputs.push(Output::Send { connection, broker, frame });
+        self.state().outputs.push(Output::Send {
+            connection,
+            broker,
+            frame,
+        });
 
-        let answer = self.until(|| self.state().connections.take_answer(correlation_id)).await;
+        let answer = self
+            .until(|| self.state().connections.take_answer(correlation_id))
+            .await;
         let frame = answer.inspect_err(|_| self.avoid(broker))?;
         Ok(Response::<R::Response>::decode(&frame, api_version)?.body)
     }
 
     /// Asks each broker once; real clients ask again on every new connection.
-    async fn broker_version(&self, route: Route, timeout_ms: u32, api: ApiKey) -> Result<i16, Lost> {
-        if !self.state().knowledge.max_versions.contains_key(&route.broker) {
-            self.learn_versions(route, timeout_ms).await.map_err(|lost| match lost {
-                Lost::TimedOut => Lost::Disconnected,
-                other => other,
-            })?;
+    async fn broker_version(
+        &self,
+        route: Route,
+        timeout_ms: u32,
+        api: ApiKey,
+    ) -> Result<i16, Lost> {
+        if !self
+            .state()
+            .knowledge
+            .max_versions
+            .contains_key(&route.broker)
+        {
+            self.learn_versions(route, timeout_ms)
+                .await
+                .map_err(|lost| match lost {
+                    Lost::TimedOut => Lost::Disconnected,
+                    other => other,
+                })?;
         }
         let state = self.state();
         let versions = state.knowledge.max_versions.get(&route.broker);
         let version = versions.and_then(|versions| versions.get(&api.0));
-        version.copied().ok_or_else(|| Lost::Unusable(ErrorCode::UNSUPPORTED_VERSION.into()))
+        version
+            .copied()
+            .ok_or_else(|| Lost::Unusable(ErrorCode::UNSUPPORTED_VERSION.into()))
     }
 
     async fn learn_versions(&self, route: Route, timeout_ms: u32) -> Result<(), Lost> {
@@ -164,8 +187,13 @@ impl Host {
         let version = self.own_version(ApiKey::API_VERSIONS);
         let response = self.exchange(route, timeout_ms, version, request).await?;
         let knowledge = &mut self.state().knowledge;
-        let versions = response.api_keys.iter().map(|api| (api.api_key, api.max_version));
-        knowledge.max_versions.insert(route.broker, versions.collect());
+        let versions = response
+            .api_keys
+            .iter()
+            .map(|api| (api.api_key, api.max_version));
+        knowledge
+            .max_versions
+            .insert(route.broker, versions.collect());
         let mut features = response.finalized_features.iter();
         let feature = features.find(|feature| feature.name == "transaction.version");
         knowledge.transaction_version = feature.map_or(0, |feature| feature.max_version_level);
@@ -198,10 +226,17 @@ impl Host {
         for topic in response.topics {
             let name = topic.name.unwrap_or_default();
             leaders.extend(topic.partitions.iter().map(|partition| {
-                (TopicPartition::named(&name, partition.partition_index), partition.leader_id)
+                (
+                    TopicPartition::named(&name, partition.partition_index),
+                    partition.leader_id,
+                )
             }));
         }
-        let brokers = response.brokers.iter().map(|broker| broker.node_id).collect();
+        let brokers = response
+            .brokers
+            .iter()
+            .map(|broker| broker.node_id)
+            .collect();
         let metadata = Rc::new(Metadata { brokers, leaders });
         self.state().knowledge.metadata = Some(metadata.clone());
         Ok(metadata)
@@ -215,7 +250,9 @@ impl Host {
         body: R,
     ) -> Result<R::Response, Lost> {
         let route = Route {
-            broker: self.find_coordinator(kind, key, timeout_ms.min(REQUEST_TIMEOUT_MS)).await?,
+            broker: self
+                .find_coordinator(kind, key, timeout_ms.min(REQUEST_TIMEOUT_MS))
+                .await?,
             is_for_group: kind == Coordinator::Group,
         };
         let response = self.ask(route, timeout_ms, body).await;
@@ -243,7 +280,10 @@ impl Host {
         let response = self.ask(self.any_broker(), timeout_ms, request).await?;
         match response.error_code {
             ErrorCode::NONE => {
-                self.state().knowledge.coordinators.insert(kind, response.node_id);
+                self.state()
+                    .knowledge
+                    .coordinators
+                    .insert(kind, response.node_id);
                 Ok(response.node_id)
             }
             code if code.is_retriable() => Err(Lost::Disconnected),

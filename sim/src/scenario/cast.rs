@@ -38,12 +38,19 @@ impl Cast {
             };
             (actor.name.clone(), kind)
         });
-        clients.chain(self.cluster.nodes.iter().map(|&id| (broker_name(id), "broker")))
+        clients.chain(
+            self.cluster
+                .nodes
+                .iter()
+                .map(|&id| (broker_name(id), "broker")),
+        )
     }
 
     fn find(&self, name: &str, kind: Option<&str>) -> Result<ActorId> {
         let fits = |actual: &str| kind.is_none_or(|kind| kind == actual);
-        let found = self.roster().position(|actor| actor.0 == name && fits(actor.1));
+        let found = self
+            .roster()
+            .position(|actor| actor.0 == name && fits(actor.1));
         found.ok_or_else(|| {
             let known: Vec<_> = self.roster().filter(|actor| fits(actor.1)).collect();
             let known = known.iter().map(|actor| actor.0.as_str());
@@ -98,16 +105,27 @@ impl Cast {
         if config.client == Library::KafkaPython {
             return Err(invalid("a consumer is `java` or `kafkajs`").in_field("client"));
         }
-        within("topics", config.topics.len(), 1..=self.cluster.topics.len().max(1))?;
+        within(
+            "topics",
+            config.topics.len(),
+            1..=self.cluster.topics.len().max(1),
+        )?;
         for (index, topic) in config.topics.iter().enumerate() {
-            self.topic(topic).map_err(|error| error.in_element(index).in_field("topics"))?;
+            self.topic(topic)
+                .map_err(|error| error.in_element(index).in_field("topics"))?;
         }
         let session = config.session_timeout_ms();
         if !(1..session).contains(&config.heartbeat_interval_ms()) {
-            let message = format!("expected more than 0 and less than sessionTimeoutMs ({session})");
+            let message =
+                format!("expected more than 0 and less than sessionTimeoutMs ({session})");
             return Err(invalid(message).in_field("heartbeatIntervalMs"));
         }
-        within("maxPollIntervalMs", config.max_poll_interval_ms(), 1..=u32::MAX).map(drop)
+        within(
+            "maxPollIntervalMs",
+            config.max_poll_interval_ms(),
+            1..=u32::MAX,
+        )
+        .map(drop)
     }
 
     pub fn step(&self, mut object: Object) -> Result<Step> {
@@ -146,7 +164,8 @@ impl Cast {
 
     fn check_send(&self, send: &Send) -> Result<()> {
         self.check_partition(&send.topic, send.partition)?;
-        if send.from.is_some() && (send.key.is_some() || send.value.is_some() || send.count.is_some())
+        if send.from.is_some()
+            && (send.key.is_some() || send.value.is_some() || send.count.is_some())
         {
             return Err(invalid("`from` excludes `key`, `value` and `count`").in_field("from"));
         }
@@ -167,7 +186,13 @@ impl Cast {
         let selector = &fault.message;
         (self.check_actor("from", selector.from.as_ref(), None))
             .and(self.check_actor("to", selector.to.as_ref(), None))
-            .and(selector.api.as_deref().map_or(Ok(()), check_api).map_err(under("api")))
+            .and(
+                selector
+                    .api
+                    .as_deref()
+                    .map_or(Ok(()), check_api)
+                    .map_err(under("api")),
+            )
             .and(within("nth", selector.nth.unwrap_or(1), 1..=u32::MAX))
             .map_err(under("message"))?;
         Ok(fault)
@@ -178,7 +203,13 @@ impl Cast {
         let pattern = &caption.on;
         (self.check_actor("actor", pattern.actor.as_ref(), None))
             .and(self.check_actor("to", pattern.to.as_ref(), None))
-            .and(pattern.api.as_deref().map_or(Ok(()), check_api).map_err(under("api")))
+            .and(
+                pattern
+                    .api
+                    .as_deref()
+                    .map_or(Ok(()), check_api)
+                    .map_err(under("api")),
+            )
             .and(within("nth", pattern.nth.unwrap_or(1), 1..=u32::MAX))
             .map_err(under("on"))?;
         Ok(caption)
@@ -202,20 +233,33 @@ fn check_producer(config: &ProducerConfig) -> Result<()> {
         return Err(invalid("a producer is `java` or `kafka-python`").in_field("client"));
     }
     if config.transactional_id.is_some() && !config.idempotence {
-        return Err(invalid("a producer with a transactionalId is idempotent").in_field("idempotence"));
+        return Err(
+            invalid("a producer with a transactionalId is idempotent").in_field("idempotence")
+        );
     }
     if config.client == Library::Java && !config.retry_on_timeout {
         return Err(invalid("only kafka-python ever lacked this retry").in_field("retryOnTimeout"));
     }
     let request_timeout = within("requestTimeoutMs", config.request_timeout_ms, 1..=u32::MAX)?;
-    within("deliveryTimeoutMs", config.delivery_timeout_ms, request_timeout..=u32::MAX)?;
+    within(
+        "deliveryTimeoutMs",
+        config.delivery_timeout_ms,
+        request_timeout..=u32::MAX,
+    )?;
     within("maxBlockMs", config.max_block_ms, 1..=u32::MAX)?;
-    within("batchRecords", config.batch_records.unwrap_or(1), 1..=u32::MAX).map(drop)
+    within(
+        "batchRecords",
+        config.batch_records.unwrap_or(1),
+        1..=u32::MAX,
+    )
+    .map(drop)
 }
 
 pub(super) fn check_api(name: &str) -> Result<()> {
     if ApiKey::from_name(name).and_then(|api| api.name()) == Some(name) {
         return Ok(());
     }
-    Err(invalid(format!("Kafka has no API `{name}`; names are spelt like EndTxn")))
+    Err(invalid(format!(
+        "Kafka has no API `{name}`; names are spelt like EndTxn"
+    )))
 }

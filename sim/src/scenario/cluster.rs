@@ -57,10 +57,21 @@ pub(super) fn add_topic(config: &mut Config, topic: Topic) -> Result<()> {
     at_most(before + count, MAX_PARTITIONS, "partitions in all")?;
 
     // By default partitions start from the last broker, away from the coordinators.
-    let in_turn = || config.nodes.iter().rev().cycle().take(count).copied().collect();
+    let in_turn = || {
+        config
+            .nodes
+            .iter()
+            .rev()
+            .cycle()
+            .take(count)
+            .copied()
+            .collect()
+    };
     let leaders: Vec<NodeId> = topic.leaders.unwrap_or_else(in_turn);
     if leaders.len() != count {
-        return Err(invalid(format!("expected {count}, one for each partition")).in_field("leaders"));
+        return Err(
+            invalid(format!("expected {count}, one for each partition")).in_field("leaders")
+        );
     }
     for &leader in &leaders {
         within("leaders", leader, 1..=config.nodes.len() as NodeId)?;
@@ -82,7 +93,9 @@ fn check_name(config: &Config, name: &str) -> Result<()> {
         )));
     }
     if name.starts_with("__") {
-        return Err(invalid("names that start with `__` are for Kafka's own topics"));
+        return Err(invalid(
+            "names that start with `__` are for Kafka's own topics",
+        ));
     }
     if config.topics.iter().any(|topic| topic.name == name) {
         return Err(invalid(format!("there are two topics called `{name}`")));

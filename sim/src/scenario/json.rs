@@ -19,7 +19,10 @@ const PLAIN_WORDS: [(&str, &str); 14] = [
     ("expected a sequence", "expected a list"),
     ("expected a map", "expected an object"),
     ("expected u8", "expected a small whole number"),
-    ("expected u32", "expected a whole number from 0 to 4294967295"),
+    (
+        "expected u32",
+        "expected a whole number from 0 to 4294967295",
+    ),
     ("expected i16", "expected a 16-bit whole number"),
     ("expected i32", "expected a 32-bit whole number"),
     ("expected i64", "expected a whole number"),
@@ -92,6 +95,9 @@ pub(super) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'
     let known: Vec<&str> = known.collect();
     invalid(match known.as_slice() {
         [] => format!("there is no {what} `{name}`, nor any other"),
-        _ => format!("there is no {what} `{name}`; choose from {}", known.join(", ")),
+        _ => format!(
+            "there is no {what} `{name}`; choose from {}",
+            known.join(", ")
+        ),
     })
 }

@@ -29,7 +29,10 @@ const DEFAULT_ROUTINE_APIS: [&str; 3] = ["ApiVersions", "Metadata", "Heartbeat"]
 /// The file as written. A `Value` or `Object` may still refer to parameters.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[allow(dead_code, reason = "the prose is checked here and shown by the caller")]
+#[allow(
+    dead_code,
+    reason = "the prose is checked here and shown by the caller"
+)]
 struct Document {
     name: String,
     title: String,
@@ -89,8 +92,11 @@ impl Scenario {
         let mut object = json::object(json::read(text)?)?;
         let version: u32 = json::require(&mut object, "formatVersion")?;
         if version != FORMAT_VERSION {
-            let message = format!("found {version}, but this release reads format {FORMAT_VERSION}");
-            return Err(Error::new(ErrorKind::UnsupportedVersion, message).in_field("formatVersion"));
+            let message =
+                format!("found {version}, but this release reads format {FORMAT_VERSION}");
+            return Err(
+                Error::new(ErrorKind::UnsupportedVersion, message).in_field("formatVersion")
+            );
         }
         let document: Document = json::parse(object.into())?;
         let mut values = (document.params.defaults()).map_err(|error| error.in_field("params"))?;
@@ -137,15 +143,20 @@ impl Scenario {
             moves: expander.list("moves", &document.moves, |step| cast.timed_move(step))?,
             stop_script_at_ms: document.stop_script_at_ms,
             faults: expander.list("faults", &document.faults, |fault| cast.fault(fault))?,
-            extra_faults: expander
-                .list("extraFaults", &document.extra_faults, |fault| cast.fault(fault))?,
+            extra_faults: expander.list("extraFaults", &document.extra_faults, |fault| {
+                cast.fault(fault)
+            })?,
             routine_apis: document.routine_apis(expander)?,
             story: expander.list("story", &document.story, |caption| cast.caption(caption))?,
             outcome: document.measures(expander, &cast)?,
             cluster: cast.cluster,
             actors: cast.actors,
         };
-        at_most(plan.faults.len() + plan.extra_faults.len(), MAX_FAULTS, "faults")?;
+        at_most(
+            plan.faults.len() + plan.extra_faults.len(),
+            MAX_FAULTS,
+            "faults",
+        )?;
         at_most(plan.story.len(), MAX_CAPTIONS, "captions in the story")?;
         at_most(plan.outcome.len(), MAX_MEASURES, "measures in the outcome")?;
         Ok(plan)
@@ -168,9 +179,12 @@ fn setting<T: DeserializeOwned>(
 
 impl Document {
     fn check_choices(&self) -> Result<()> {
-        self.params.check(&self.set).map_err(|error| error.in_field("set"))?;
+        self.params
+            .check(&self.set)
+            .map_err(|error| error.in_field("set"))?;
         for (index, switch) in self.switches.iter().enumerate() {
-            let in_place = |error: Error| error.in_field("set").in_element(index).in_field("switches");
+            let in_place =
+                |error: Error| error.in_field("set").in_element(index).in_field("switches");
             self.params.check(&switch.set).map_err(in_place)?;
         }
         match &self.question {
@@ -184,7 +198,8 @@ impl Document {
 
     fn cast(&self, expander: &mut Expander) -> Result<Cast> {
         let settings = setting(expander, "cluster", &self.cluster)?.unwrap_or_default();
-        let mut cluster = cluster::configure(settings).map_err(|error| error.in_field("cluster"))?;
+        let mut cluster =
+            cluster::configure(settings).map_err(|error| error.in_field("cluster"))?;
         expander.list("topics", &self.topics, |topic| {
             cluster::add_topic(&mut cluster, json::parse(topic.into())?)
         })?;
@@ -199,7 +214,8 @@ impl Document {
             .unwrap_or_else(|| DEFAULT_ROUTINE_APIS.map(String::from).into());
         at_most(apis.len(), MAX_MEASURES, "routine APIs")?;
         for (index, api) in apis.iter().enumerate() {
-            cast::check_api(api).map_err(|error| error.in_element(index).in_field("routineApis"))?;
+            cast::check_api(api)
+                .map_err(|error| error.in_element(index).in_field("routineApis"))?;
         }
         Ok(apis)
     }

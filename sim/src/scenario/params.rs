@@ -69,7 +69,8 @@ pub(super) struct Params(BTreeMap<String, Param>);
 impl Params {
     pub fn defaults(&self) -> Result<Object> {
         let checked = self.0.iter().map(|(name, param)| {
-            let in_place = |error: kafka_xray_codec::Error| error.in_field("default").in_field(name);
+            let in_place =
+                |error: kafka_xray_codec::Error| error.in_field("default").in_field(name);
             param.check(&param.default).map_err(in_place)?;
             Ok((name.clone(), param.default.clone()))
         });
@@ -80,7 +81,11 @@ impl Params {
         values.iter().try_for_each(|(name, value)| {
             match self.0.get(name) {
                 Some(param) => param.check(value),
-                None => Err(json::unknown("parameter", name, self.0.keys().map(String::as_str))),
+                None => Err(json::unknown(
+                    "parameter",
+                    name,
+                    self.0.keys().map(String::as_str),
+                )),
             }
             .map_err(|error| error.in_field(name))
         })
@@ -165,7 +170,8 @@ impl Expander {
             each(self.expand_object(&template)?)?;
         }
         self.values.remove("item");
-        self.values.extend(shadowed.map(|item| ("item".into(), item)));
+        self.values
+            .extend(shadowed.map(|item| ("item".into(), item)));
         Ok(())
     }
 
@@ -186,7 +192,9 @@ impl Expander {
         let mut text = String::new();
         while let Some((before, after)) = rest.split_once('$') {
             text.push_str(before);
-            let reference = after.strip_prefix('{').and_then(|tail| tail.split_once('}'));
+            let reference = after
+                .strip_prefix('{')
+                .and_then(|tail| tail.split_once('}'));
             if let Some((name, tail)) = reference.filter(|(name, _)| is_name(name)) {
                 match self.lookup(name)? {
                     Value::String(value) => text.push_str(value),
@@ -211,7 +219,11 @@ impl Expander {
 
     fn spend(&mut self, bytes: usize) -> Result<()> {
         self.expanded_bytes += bytes;
-        at_most(self.expanded_bytes, MAX_SCENARIO_BYTES, "bytes once parameters are filled in")
+        at_most(
+            self.expanded_bytes,
+            MAX_SCENARIO_BYTES,
+            "bytes once parameters are filled in",
+        )
     }
 }
 

@@ -30,7 +30,8 @@ pub(crate) struct Plan {
 impl Plan {
     /// Whether the script has been stopped by this time.
     pub fn is_forked_at(&self, time: broker::Millis) -> bool {
-        self.stop_script_at_ms.is_some_and(|stop| time > stop.into())
+        self.stop_script_at_ms
+            .is_some_and(|stop| time > stop.into())
     }
 
     /// Brokers are numbered from 1, and follow the clients.
@@ -200,7 +201,11 @@ pub(crate) struct ConsumerConfig {
 
 impl ConsumerConfig {
     fn by_library<T>(&self, java: T, kafkajs: T) -> T {
-        if self.client == Library::Kafkajs { kafkajs } else { java }
+        if self.client == Library::Kafkajs {
+            kafkajs
+        } else {
+            java
+        }
     }
 
     pub fn isolation(&self) -> Isolation {
@@ -209,7 +214,8 @@ impl ConsumerConfig {
     }
 
     pub fn session_timeout_ms(&self) -> u32 {
-        self.session_timeout_ms.unwrap_or(self.by_library(45_000, 30_000))
+        self.session_timeout_ms
+            .unwrap_or(self.by_library(45_000, 30_000))
     }
 
     pub fn heartbeat_interval_ms(&self) -> u32 {
@@ -218,7 +224,8 @@ impl ConsumerConfig {
 
     /// Sent as the rebalance timeout. KafkaJS has only that meaning of it.
     pub fn max_poll_interval_ms(&self) -> u32 {
-        self.max_poll_interval_ms.unwrap_or(self.by_library(300_000, 60_000))
+        self.max_poll_interval_ms
+            .unwrap_or(self.by_library(300_000, 60_000))
     }
 
     pub fn fetch_max_wait_ms(&self) -> u32 {

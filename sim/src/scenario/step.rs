@@ -24,25 +24,42 @@ pub(crate) struct Move {
 }
 
 #[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub(crate) enum Action {
-    InitTransactions { transactional_id: Option<String> },
+    InitTransactions {
+        transactional_id: Option<String>,
+    },
     Begin {},
     Send(Send),
-    SendOffsets { consumer: String },
+    SendOffsets {
+        consumer: String,
+    },
     Commit {},
     Abort {},
-    Read { max_rejoins: Option<u32> },
+    Read {
+        max_rejoins: Option<u32>,
+    },
     CommitOffsets {},
     Start {},
     Stop {},
     ListTransactions(Listing),
-    SetEpoch { transactional_id: String, epoch: i16 },
-    Freeze { ms: Option<u32> },
+    SetEpoch {
+        transactional_id: String,
+        epoch: i16,
+    },
+    Freeze {
+        ms: Option<u32>,
+    },
     Thaw {},
     Crash {},
     Restart {},
-    Wait { ms: u32 },
+    Wait {
+        ms: u32,
+    },
 }
 
 impl Action {

@@ -100,7 +100,9 @@ impl<'a> World<'a> {
 
     fn next_timer(&self) -> Option<(Millis, ActorId)> {
         let timers = self.nodes.iter().enumerate();
-        timers.filter_map(|(actor, node)| Some((node.timer()?, actor))).min()
+        timers
+            .filter_map(|(actor, node)| Some((node.timer()?, actor)))
+            .min()
     }
 
     fn perform(&mut self, due: Due) -> Result<()> {

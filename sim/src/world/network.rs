@@ -133,11 +133,21 @@ impl Network {
         from: &str,
         message: &Message,
     ) -> Option<&'a Fault> {
-        let scripted = if plan.is_forked_at(now) { &[] } else { plan.faults.as_slice() };
+        let scripted = if plan.is_forked_at(now) {
+            &[]
+        } else {
+            plan.faults.as_slice()
+        };
         let mut hit = None;
-        for (fault, matches) in plan.extra_faults.iter().chain(scripted).zip(&mut self.matches) {
+        for (fault, matches) in plan
+            .extra_faults
+            .iter()
+            .chain(scripted)
+            .zip(&mut self.matches)
+        {
             let wanted = &fault.message;
-            let fits = |name: &Option<String>, actual| name.as_deref().is_none_or(|name| name == actual);
+            let fits =
+                |name: &Option<String>, actual| name.as_deref().is_none_or(|name| name == actual);
             if fits(&wanted.api, message.api)
                 && fits(&wanted.from, from)
                 && fits(&wanted.to, &message.to)

@@ -16,7 +16,10 @@ use std::collections::VecDeque;
 
 pub(super) enum Input {
     /// The frame that this event sent.
-    Frame { event: u32, is_late: bool },
+    Frame {
+        event: u32,
+        is_late: bool,
+    },
     Reset(LinkId),
 }
 
@@ -41,8 +44,14 @@ pub(super) struct Node {
 impl Node {
     pub fn all(plan: &Plan) -> Vec<Self> {
         let cluster = &plan.cluster;
-        let clients = plan.actors.iter().map(|actor| Program::Client(Process::new(actor, cluster)));
-        let brokers = cluster.nodes.iter().map(|&id| Program::Broker(Broker::new(id, cluster).into()));
+        let clients = plan
+            .actors
+            .iter()
+            .map(|actor| Program::Client(Process::new(actor, cluster)));
+        let brokers = cluster
+            .nodes
+            .iter()
+            .map(|&id| Program::Broker(Broker::new(id, cluster).into()));
         let node = |program| Self {
             program,
             status: NodeStatus::Up,
@@ -135,25 +144,35 @@ impl World<'_> {
             Program::Client(process) => {
                 let outputs = process.advance(self.now);
                 node.deadline = process.next_deadline();
-                outputs.into_iter().try_for_each(|output| self.client_output(actor, output))
+                outputs
+                    .into_iter()
+                    .try_for_each(|output| self.client_output(actor, output))
             }
             Program::Broker(broker) => {
                 let outputs: Vec<_> = std::iter::from_fn(|| broker.poll()).collect();
                 node.deadline = broker.next_deadline();
-                outputs.into_iter().try_for_each(|output| self.broker_output(actor, output))
+                outputs
+                    .into_iter()
+                    .try_for_each(|output| self.broker_output(actor, output))
             }
         }
     }
 
     fn client_output(&mut self, actor: ActorId, output: client::Output) -> Result<()> {
         match output {
-            client::Output::Send { connection, broker, frame } => {
+            client::Output::Send {
+                connection,
+                broker,
+                frame,
+            } => {
                 let to = self.plan.actor_of_broker(broker);
                 self.send_request(actor, Some(Socket::Client(connection)), to, frame)
             }
             client::Output::CallStarted => self.note_call(actor),
             client::Output::CallReturned(result) => self.finish_call(actor, result),
-            client::Output::Event(kind, summary) => self.recorder.client_event(actor, kind, summary),
+            client::Output::Event(kind, summary) => {
+                self.recorder.client_event(actor, kind, summary)
+            }
         }
     }
 
@@ -167,7 +186,12 @@ impl World<'_> {
             }
             broker::Output::Close { connection, reason } => {
                 self.hang_up(connection as LinkId);
-                self.recorder.notice(actor, "closed", None, format!("closes a connection: {reason}"))
+                self.recorder.notice(
+                    actor,
+                    "closed",
+                    None,
+                    format!("closes a connection: {reason}"),
+                )
             }
             broker::Output::Event(event) => self.recorder.broker_event(actor, event),
             broker::Output::Failed(error) => Err(error),
@@ -177,7 +201,9 @@ impl World<'_> {
     fn set_status(&mut self, actor: ActorId, status: NodeStatus, summary: &str) -> Result<()> {
         self.nodes[actor].status = status;
         let kind = EventKind::Node { status };
-        self.recorder.record(Some(actor), kind, summary.into()).map(drop)
+        self.recorder
+            .record(Some(actor), kind, summary.into())
+            .map(drop)
     }
 
     pub(super) fn freeze(&mut self, actor: ActorId) -> Result<()> {

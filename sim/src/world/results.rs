@@ -15,7 +15,10 @@ const SEGMENT: &str = "00000000000000000000";
 impl World<'_> {
     pub fn into_report(self) -> Run {
         let (plan, mut events) = (self.plan, self.recorder.events);
-        let outcome = plan.outcome.iter().map(|(name, measure)| (name.clone(), measure.take(&events)));
+        let outcome = plan
+            .outcome
+            .iter()
+            .map(|(name, measure)| (name.clone(), measure.take(&events)));
         let partitions = plan::partitions(&plan.cluster).map(|(partition, leader)| Partition {
             topic: partition.topic,
             partition: partition.partition,
@@ -58,7 +61,11 @@ impl World<'_> {
 fn lanes(plan: &Plan) -> Vec<report::Actor> {
     let is_writer = |actor: &&Actor| matches!(actor.role, Role::Producer(_));
     let writers = plan.actors.iter().filter(is_writer).map(client_lane);
-    let readers = plan.actors.iter().filter(|actor| !is_writer(actor)).map(client_lane);
+    let readers = plan
+        .actors
+        .iter()
+        .filter(|actor| !is_writer(actor))
+        .map(client_lane);
     let brokers = plan.cluster.nodes.iter().map(|&id| broker_lane(plan, id));
     writers.chain(brokers).chain(readers).collect()
 }
@@ -100,6 +107,10 @@ fn broker_lane(plan: &Plan, id: NodeId) -> report::Actor {
         kind: "broker",
         client: None,
         transactional_id: None,
-        detail: duties.into_iter().flatten().collect::<Vec<String>>().join(", "),
+        detail: duties
+            .into_iter()
+            .flatten()
+            .collect::<Vec<String>>()
+            .join(", "),
     }
 }

@@ -45,7 +45,11 @@ impl World<'_> {
 
     pub(super) fn start_script_step(&mut self, index: usize) -> Result<()> {
         let plan = self.plan;
-        let Some(step) = plan.steps.get(index).filter(|_| !plan.is_forked_at(self.now)) else {
+        let Some(step) = plan
+            .steps
+            .get(index)
+            .filter(|_| !plan.is_forked_at(self.now))
+        else {
             return Ok(());
         };
         if step.background {
@@ -91,7 +95,10 @@ impl World<'_> {
             Action::Thaw {} => self.thaw(actor),
             Action::Crash {} => self.crash(actor),
             Action::Restart {} => self.restart(actor),
-            Action::SetEpoch { transactional_id, epoch } => {
+            Action::SetEpoch {
+                transactional_id,
+                epoch,
+            } => {
                 if let Program::Broker(broker) = &mut self.nodes[actor].program {
                     broker.set_producer_epoch(self.now, transactional_id, *epoch);
                 }
@@ -106,7 +113,9 @@ impl World<'_> {
             return Ok(());
         };
         let summary = format!("wait {}", words::duration(ms));
-        let event = self.recorder.record(None, EventKind::Call { call: "wait" }, summary)?;
+        let event = self
+            .recorder
+            .record(None, EventKind::Call { call: "wait" }, summary)?;
         self.recorder.caption(event, step.note.as_ref());
         let end = self.now + Millis::from(ms);
         if next_step.is_none() || !self.plan.is_forked_at(end) {
@@ -122,18 +131,30 @@ impl World<'_> {
             listed: None,
         };
         self.resume_script(next_step);
-        self.recorder.record(None, kind, "the wait is over".into()).map(drop)
+        self.recorder
+            .record(None, kind, "the wait is over".into())
+            .map(drop)
     }
 
-    fn call_for(&mut self, actor: ActorId, action: &Action) -> Result<Option<(Call, &'static str)>> {
+    fn call_for(
+        &mut self,
+        actor: ActorId,
+        action: &Action,
+    ) -> Result<Option<(Call, &'static str)>> {
         Ok(Some(match action {
-            Action::InitTransactions { transactional_id } => {
-                (Call::InitTransactions(transactional_id.clone()), "initTransactions")
-            }
+            Action::InitTransactions { transactional_id } => (
+                Call::InitTransactions(transactional_id.clone()),
+                "initTransactions",
+            ),
             Action::Begin {} => (Call::Begin, "beginTransaction"),
-            Action::Send(send) => (Call::Send(send.destination(), self.payloads(actor, send)?), "send"),
+            Action::Send(send) => (
+                Call::Send(send.destination(), self.payloads(actor, send)?),
+                "send",
+            ),
             Action::SendOffsets { consumer } => {
-                let offsets = self.inspect(consumer, Session::progress).unwrap_or_default();
+                let offsets = self
+                    .inspect(consumer, Session::progress)
+                    .unwrap_or_default();
                 (Call::SendOffsets(offsets), "sendOffsetsToTransaction")
             }
             Action::Commit {} => (Call::Commit, "commitTransaction"),
@@ -168,7 +189,8 @@ impl World<'_> {
         if let Some(consumer) = &send.from {
             let payloads = self.inspect(consumer, |session, _| session.last_read().to_vec());
             let payloads = payloads.unwrap_or_default();
-            self.recorder.spend(payloads.len(), payloads.iter().map(Payload::size).sum())?;
+            self.recorder
+                .spend(payloads.len(), payloads.iter().map(Payload::size).sum())?;
             return Ok(payloads);
         }
         let numbered = (0..send.count.unwrap_or(1)).map(|_| {
@@ -176,7 +198,12 @@ impl World<'_> {
             let number = self.nodes[actor].records_made.to_string();
             let payload = Payload {
                 key: send.key.as_ref().map(|key| key.replace("{n}", &number)),
-                value: Some(send.value.as_deref().unwrap_or(DEFAULT_VALUE).replace("{n}", &number)),
+                value: Some(
+                    send.value
+                        .as_deref()
+                        .unwrap_or(DEFAULT_VALUE)
+                        .replace("{n}", &number),
+                ),
             };
             self.recorder.spend(1, payload.size())?;
             Ok(payload)
@@ -199,14 +226,24 @@ impl World<'_> {
     pub(super) fn note_call(&mut self, actor: ActorId) -> Result<()> {
         if let Some(ticket) = self.nodes[actor].tickets.front() {
             let summary = format!("{}({})", ticket.method, ticket.arguments);
-            let event = self.recorder.record(Some(actor), EventKind::Call { call: ticket.call }, summary)?;
+            let event = self.recorder.record(
+                Some(actor),
+                EventKind::Call { call: ticket.call },
+                summary,
+            )?;
             self.recorder.caption(event, ticket.note.as_ref());
         }
         Ok(())
     }
 
     pub(super) fn finish_call(&mut self, actor: ActorId, result: CallResult) -> Result<()> {
-        let Some(Ticket { call, method, next_step, .. }) = self.nodes[actor].tickets.pop_front() else {
+        let Some(Ticket {
+            call,
+            method,
+            next_step,
+            ..
+        }) = self.nodes[actor].tickets.pop_front()
+        else {
             return Ok(());
         };
         self.resume_script(next_step);
@@ -214,7 +251,9 @@ impl World<'_> {
         let summary = match &result {
             Ok(None) => format!("{method}() returns"),
             Ok(Some(ids)) => format!("{method}() returns {}", words::sample(ids)),
-            Err(Failure { name, detail }) if detail.is_empty() => format!("{method}() fails: {name}"),
+            Err(Failure { name, detail }) if detail.is_empty() => {
+                format!("{method}() fails: {name}")
+            }
             Err(Failure { name, detail }) => format!("{method}() fails: {name} ({detail})"),
         };
         let kind = EventKind::Result {
@@ -233,10 +272,16 @@ fn arguments(call: &Call) -> String {
             format!("{} to {partition}", words::plural(records.len(), "record"))
         }
         Call::SendOffsets(GroupOffsets { offsets, .. }) => {
-            let offsets = offsets.iter().map(|(partition, offset)| format!("{partition} at {offset}"));
+            let offsets = offsets
+                .iter()
+                .map(|(partition, offset)| format!("{partition} at {offset}"));
             words::sample(&offsets.collect::<Vec<_>>())
         }
-        Call::ListTransactions(listing) => listing.pattern.as_deref().map(words::clip).unwrap_or_default(),
+        Call::ListTransactions(listing) => listing
+            .pattern
+            .as_deref()
+            .map(words::clip)
+            .unwrap_or_default(),
         _ => String::new(),
     }
 }

@@ -27,7 +27,9 @@ impl World<'_> {
     ) -> Result<()> {
         let header = RequestHeader::peek(&frame)?;
         let api = ApiKey(header.api_key);
-        let link = self.network.connect(from, socket.unwrap_or(Socket::Peer(to, api)), to);
+        let link = self
+            .network
+            .connect(from, socket.unwrap_or(Socket::Peer(to, api)), to);
         let description = describe::request(api, &frame)?;
         let envelope = Envelope {
             from,
@@ -39,7 +41,10 @@ impl World<'_> {
             request: None,
         };
         let event = self.recorder.message(envelope, frame, description)?;
-        self.network.link(link).requests.insert(header.correlation_id, event);
+        self.network
+            .link(link)
+            .requests
+            .insert(header.correlation_id, event);
         self.transmit(link, event, (from, to), Direction::Request);
         Ok(())
     }
@@ -68,13 +73,23 @@ impl World<'_> {
         Ok(())
     }
 
-    fn transmit(&mut self, link: LinkId, event: u32, (from, to): (ActorId, ActorId), direction: Direction) {
+    fn transmit(
+        &mut self,
+        link: LinkId,
+        event: u32,
+        (from, to): (ActorId, ActorId),
+        direction: Direction,
+    ) {
         let (plan, now) = (self.plan, self.now);
         let message = self.recorder.message_at(event);
-        let fault = message.and_then(|sent| self.network.fault_for(plan, now, &plan.name_of(from), sent));
+        let fault =
+            message.and_then(|sent| self.network.fault_for(plan, now, &plan.name_of(from), sent));
         if let Some(arrival) = self.network.carry(link, direction, now, fault) {
             let is_late = arrival.is_late;
-            self.schedule(arrival.time, Due::Input(to, Input::Frame { event, is_late }));
+            self.schedule(
+                arrival.time,
+                Due::Input(to, Input::Frame { event, is_late }),
+            );
         }
         let Some(fault) = fault else { return };
         self.recorder.note_fault(event, fault.action);
@@ -84,7 +99,10 @@ impl World<'_> {
         if let Socket::Peer(..) = self.network.link(link).socket {
             self.network.retire_peer_link(link);
             if fault.action != FaultKind::Delay {
-                self.schedule(now + plan.cluster.request_timeout + RESEND_GRACE, Due::Patience);
+                self.schedule(
+                    now + plan.cluster.request_timeout + RESEND_GRACE,
+                    Due::Patience,
+                );
             }
         }
     }

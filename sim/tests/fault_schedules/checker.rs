@@ -45,7 +45,9 @@ pub fn check(schedule: &Schedule, run: &Run) -> Findings {
     let (mut succeeded, mut seen, mut is_held) = (Vec::new(), Vec::new(), BTreeMap::new());
     for event in &run.events {
         match &event.kind {
-            EventKind::Result { call, error, .. } if *call != "wait" => succeeded.push(error.is_none()),
+            EventKind::Result { call, error, .. } if *call != "wait" => {
+                succeeded.push(error.is_none())
+            }
             EventKind::Deliver { records, .. } => {
                 seen.extend(records.iter().filter_map(|seen| seen.record.value.as_ref()));
             }
@@ -56,21 +58,40 @@ pub fn check(schedule: &Schedule, run: &Run) -> Findings {
         }
     }
     assert_eq!(succeeded.last(), Some(&true), "the final read must finish");
-    let told: Vec<Told> = schedule.transactions.iter().map(|each| told(each, &succeeded)).collect();
+    let told: Vec<Told> = schedule
+        .transactions
+        .iter()
+        .map(|each| told(each, &succeeded))
+        .collect();
 
     let is_hanging = is_held.values().any(|&is_held| is_held);
     let distinct: BTreeSet<_> = seen.iter().copied().collect();
-    let mut verdicts = vec![(Anomaly::Hanging, is_hanging), (Anomaly::Duplicate, distinct.len() < seen.len())];
+    let mut verdicts = vec![
+        (Anomaly::Hanging, is_hanging),
+        (Anomaly::Duplicate, distinct.len() < seen.len()),
+    ];
     for (transaction, &told) in schedule.transactions.iter().zip(&told) {
-        let visible = transaction.values.iter().filter(|value| distinct.contains(value)).count();
+        let visible = transaction
+            .values
+            .iter()
+            .filter(|value| distinct.contains(value))
+            .count();
         // Behind a hanging transaction a record is hidden rather than lost.
         let is_incomplete = visible < transaction.values.len() && !is_hanging;
         verdicts.extend([
-            (Anomaly::AbortedRead, told == Told::NotCommitted && visible > 0),
+            (
+                Anomaly::AbortedRead,
+                told == Told::NotCommitted && visible > 0,
+            ),
             (Anomaly::LostWrite, told == Told::Committed && is_incomplete),
             (Anomaly::Torn, visible > 0 && is_incomplete),
         ]);
     }
-    let anomalies = verdicts.into_iter().filter_map(|(anomaly, found)| found.then_some(anomaly));
-    Findings { anomalies: anomalies.collect(), told }
+    let anomalies = verdicts
+        .into_iter()
+        .filter_map(|(anomaly, found)| found.then_some(anomaly));
+    Findings {
+        anomalies: anomalies.collect(),
+        told,
+    }
 }

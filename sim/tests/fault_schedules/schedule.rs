@@ -47,7 +47,8 @@ impl Script {
     /// Pauses give delayed frames time to land inside a later transaction.
     fn maybe_pause(&mut self) {
         if self.random.bool() {
-            self.steps.push(json!({ "do": "wait", "ms": self.random.u32(..3_000) }));
+            self.steps
+                .push(json!({ "do": "wait", "ms": self.random.u32(..3_000) }));
         }
     }
 
@@ -55,7 +56,9 @@ impl Script {
         // Fails harmlessly unless the producer is new or has been restarted.
         self.call(json!({ "actor": actor, "do": "initTransactions" }));
         let begin = self.call(json!({ "actor": actor, "do": "begin" }));
-        let values: Vec<_> = (0..self.random.u32(2..=3)).map(|n| format!("t{number}-r{n}")).collect();
+        let values: Vec<_> = (0..self.random.u32(2..=3))
+            .map(|n| format!("t{number}-r{n}"))
+            .collect();
         for value in &values {
             let partition = self.random.u32(..PARTITIONS);
             self.call(json!({ "actor": actor, "do": "send", "topic": "t", "partition": partition, "value": value }));
@@ -66,7 +69,12 @@ impl Script {
         // Likewise harmless after a commit that succeeded.
         let abort = self.call(json!({ "actor": actor, "do": "abort" }));
         self.maybe_pause();
-        Transaction { values, begin, commit, abort }
+        Transaction {
+            values,
+            begin,
+            commit,
+            abort,
+        }
     }
 }
 
@@ -89,13 +97,18 @@ fn network_fault(random: &mut Rng) -> Value {
         "nth": random.u32(1..=4),
     });
     match random.choice(["delay", "delay", "drop", "disconnect"]) {
-        Some("delay") => json!({ "action": "delay", "ms": random.u32(500..6_000), "message": message }),
+        Some("delay") => {
+            json!({ "action": "delay", "ms": random.u32(500..6_000), "message": message })
+        }
         action => json!({ "action": action, "message": message }),
     }
 }
 
 fn node_fault(random: &mut Rng) -> Value {
-    let (at, actor) = (random.u32(..12_000), random.choice(["a", "b", "broker-1", "broker-2"]));
+    let (at, actor) = (
+        random.u32(..12_000),
+        random.choice(["a", "b", "broker-1", "broker-2"]),
+    );
     if random.bool() {
         json!({ "atMs": at, "actor": actor, "do": "restart" })
     } else {
@@ -105,7 +118,11 @@ fn node_fault(random: &mut Rng) -> Value {
 
 pub fn generate(seed: u32, transaction_version: u8, verification: bool) -> Schedule {
     let mut random = Rng::with_seed(seed.into());
-    let mut script = Script { random: random.fork(), steps: Vec::new(), calls: 0 };
+    let mut script = Script {
+        random: random.fork(),
+        steps: Vec::new(),
+        calls: 0,
+    };
     let transactions = (0..TRANSACTIONS)
         .map(|number| script.transaction(number, if random.u32(..4) == 0 { "b" } else { "a" }))
         .collect();
@@ -129,5 +146,8 @@ pub fn generate(seed: u32, transaction_version: u8, verification: bool) -> Sched
         "faults": (0..random.u32(1..=4)).map(|_| network_fault(&mut random)).collect::<Value>(),
         "moves": (0..random.u32(..3)).map(|_| node_fault(&mut random)).collect::<Value>(),
     });
-    Schedule { scenario, transactions }
+    Schedule {
+        scenario,
+        transactions,
+    }
 }

@@ -35,14 +35,26 @@ impl Consumer {
             positions.retain(|(partition, _)| metadata.leaders.get(partition) == Some(&broker));
             (!positions.is_empty()).then_some((broker, positions))
         };
-        let leaders: Vec<_> = metadata.brokers.iter().copied().filter_map(led_by).collect();
+        let leaders: Vec<_> = metadata
+            .brokers
+            .iter()
+            .copied()
+            .filter_map(led_by)
+            .collect();
         if leaders.is_empty() {
-            self.host.sleep_until(self.host.now() + i64::from(max_wait_ms)).await;
+            self.host
+                .sleep_until(self.host.now() + i64::from(max_wait_ms))
+                .await;
         }
         let mut fetched = Vec::new();
         for (leader, positions) in &leaders {
             let request = self.fetch_request(positions, max_wait_ms / leaders.len() as u32);
-            for topic in self.host.ask(*leader, REQUEST_TIMEOUT_MS, request).await?.responses {
+            for topic in self
+                .host
+                .ask(*leader, REQUEST_TIMEOUT_MS, request)
+                .await?
+                .responses
+            {
                 for data in topic.partitions {
                     let partition = TopicPartition::named(&topic.topic, data.partition_index);
                     fetched.push(self.unpack(partition, data)?);
@@ -88,13 +100,22 @@ impl Consumer {
             Isolation::ReadCommitted => (ReadCommitted::new(aborted), data.last_stable_offset),
             Isolation::ReadUncommitted => (ReadCommitted::default(), data.high_watermark),
         };
-        let position = self.session().positions.get(&partition).copied().unwrap_or(0);
+        let position = self
+            .session()
+            .positions
+            .get(&partition)
+            .copied()
+            .unwrap_or(0);
         let (mut records, mut next_offset) = (Vec::new(), position);
         for batch in Batches::new(&data.records.unwrap_or_default()) {
             let batch = batch?;
             batch.verify_crc()?;
             next_offset = batch.next_offset();
-            if filter.delivers(BatchKind::of(&batch)?, batch.producer_id(), batch.last_offset()) {
+            if filter.delivers(
+                BatchKind::of(&batch)?,
+                batch.producer_id(),
+                batch.last_offset(),
+            ) {
                 for record in batch.records(&mut Vec::new(), &Limits::default())? {
                     records.push(Record::of(&record?));
                 }

@@ -57,14 +57,20 @@ impl Consumer {
     /// Java's thread heartbeats whatever the application does, until it goes too long unpolled.
     pub(super) async fn heartbeat_thread(self) {
         let limit = self.config.max_poll_interval_ms();
-        let is_unpolled = || self.host.has_reached(self.session().last_poll + Millis::from(limit) + 1);
+        let is_unpolled = || {
+            self.host
+                .has_reached(self.session().last_poll + Millis::from(limit) + 1)
+        };
         let is_due = || is_unpolled() || self.host.has_reached(self.heartbeat_due_at());
         let is_member = || self.session().is_member;
         loop {
-            self.host.until(|| (is_member() && is_due()).then_some(())).await;
+            self.host
+                .until(|| (is_member() && is_due()).then_some(()))
+                .await;
             if is_unpolled() {
                 let limit = words::duration(limit);
-                let summary = format!("no poll for max.poll.interval.ms ({limit}); leaves the group");
+                let summary =
+                    format!("no poll for max.poll.interval.ms ({limit}); leaves the group");
                 self.host.notice("evicted", summary);
                 self.leave().await;
             } else {

@@ -32,7 +32,9 @@ impl Consumer {
 
     pub(super) async fn ask_group<R: ApiRequest>(&self, request: R) -> Result<R::Response, Lost> {
         let group = (Coordinator::Group, self.group_id());
-        self.host.ask_coordinator(group, REQUEST_TIMEOUT_MS, request).await
+        self.host
+            .ask_coordinator(group, REQUEST_TIMEOUT_MS, request)
+            .await
     }
 
     /// Notes what an error from the group's coordinator says about this member.
@@ -90,7 +92,9 @@ impl Consumer {
 
     async fn join(&self) -> Polled<JoinGroupResponse> {
         let rebalance_timeout = self.config.max_poll_interval_ms();
-        let timeout = rebalance_timeout.saturating_add(JOIN_GRACE_MS).max(REQUEST_TIMEOUT_MS);
+        let timeout = rebalance_timeout
+            .saturating_add(JOIN_GRACE_MS)
+            .max(REQUEST_TIMEOUT_MS);
         loop {
             let (group, request) = ((Coordinator::Group, self.group_id()), self.join_request()?);
             let response = self.host.ask_coordinator(group, timeout, request).await?;
@@ -106,7 +110,12 @@ impl Consumer {
 
     fn join_request(&self) -> Result<JoinGroupRequest> {
         let subscription = ConsumerProtocolSubscription {
-            topics: self.config.topics.iter().map(|topic| topic.as_str().into()).collect(),
+            topics: self
+                .config
+                .topics
+                .iter()
+                .map(|topic| topic.as_str().into())
+                .collect(),
             ..Default::default()
         };
         Ok(JoinGroupRequest {
@@ -139,7 +148,8 @@ impl Consumer {
         self.heed(response.error_code)?;
         let assignment: ConsumerProtocolAssignment = unpack(&response.assignment)?;
         let assigned = assignment.assigned_partitions.iter().flat_map(|topic| {
-            (topic.partitions.iter()).map(|&partition| TopicPartition::named(&topic.topic, partition))
+            (topic.partitions.iter())
+                .map(|&partition| TopicPartition::named(&topic.topic, partition))
         });
         let mut session = self.session();
         session.assigned = assigned.collect();
@@ -181,7 +191,9 @@ fn assign(
     shares.sort_by_key(|share| share.0);
     for partition in metadata.leaders.keys() {
         let is_wanted = |topic: &Str| *topic == partition.topic.as_str();
-        let subscribers = shares.iter_mut().filter(|share| share.1.topics.iter().any(is_wanted));
+        let subscribers = shares
+            .iter_mut()
+            .filter(|share| share.1.topics.iter().any(is_wanted));
         if let Some(share) = subscribers.min_by_key(|share| share.2.len()) {
             share.2.push(partition);
         }
@@ -197,10 +209,12 @@ fn assign(
 }
 
 fn assignment(partitions: Vec<&TopicPartition>) -> ConsumerProtocolAssignment {
-    let topics = indexes_by_topic(partitions, |topic, partitions| consumer_protocol_assignment::TopicPartition {
-        topic,
-        partitions,
-        ..Default::default()
+    let topics = indexes_by_topic(partitions, |topic, partitions| {
+        consumer_protocol_assignment::TopicPartition {
+            topic,
+            partitions,
+            ..Default::default()
+        }
     });
     ConsumerProtocolAssignment {
         assigned_partitions: topics,
@@ -210,9 +224,14 @@ fn assignment(partitions: Vec<&TopicPartition>) -> ConsumerProtocolAssignment {
 
 fn pack(message: &impl Message) -> Result<Bytes> {
     let body = message.encode(PROTOCOL_VERSION)?;
-    Ok([&PROTOCOL_VERSION.to_be_bytes(), body.as_slice()].concat().into())
+    Ok([&PROTOCOL_VERSION.to_be_bytes(), body.as_slice()]
+        .concat()
+        .into())
 }
 
 fn unpack<M: Message>(bytes: &Bytes) -> Result<M> {
-    M::decode(&bytes.slice(bytes.len().min(size_of::<i16>())..), PROTOCOL_VERSION)
+    M::decode(
+        &bytes.slice(bytes.len().min(size_of::<i16>())..),
+        PROTOCOL_VERSION,
+    )
 }

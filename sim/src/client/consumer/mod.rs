@@ -153,13 +153,19 @@ impl Consumer {
                 Err(Interruption::Rejoin(code)) => {
                     rejoins_left = rejoins_left.checked_sub(1).ok_or(code)?;
                 }
-                Err(Interruption::Retry) => self.retry_later(&mut failures, &mut failing_since).await?,
+                Err(Interruption::Retry) => {
+                    self.retry_later(&mut failures, &mut failing_since).await?
+                }
                 Err(Interruption::Fatal(failure)) => return Err(failure),
             }
         }
     }
 
-    async fn retry_later(&self, failures: &mut u32, since: &mut Option<Millis>) -> Result<(), Failure> {
+    async fn retry_later(
+        &self,
+        failures: &mut u32,
+        since: &mut Option<Millis>,
+    ) -> Result<(), Failure> {
         let now = self.host.now();
         if now - *since.get_or_insert(now) >= API_TIMEOUT_MS.into() {
             return Err(Failure::timeout("default.api.timeout.ms", API_TIMEOUT_MS));
@@ -176,7 +182,9 @@ impl Consumer {
         loop {
             match self.commit().await {
                 Ok(()) => return Ok(()),
-                Err(Interruption::Retry) => self.retry_later(&mut failures, &mut failing_since).await?,
+                Err(Interruption::Retry) => {
+                    self.retry_later(&mut failures, &mut failing_since).await?
+                }
                 Err(Interruption::Rejoin(code)) => return Err(code.into()),
                 Err(Interruption::Fatal(failure)) => return Err(failure),
             }
@@ -191,7 +199,9 @@ impl Consumer {
                 Ok(_) | Err(Interruption::Rejoin(_)) => failures = 0,
                 Err(Interruption::Retry) => self.host.back_off(&mut failures).await,
                 Err(Interruption::Fatal(failure)) => {
-                    return self.host.notice("stopped", format!("stops polling: {}", failure.name));
+                    return self
+                        .host
+                        .notice("stopped", format!("stops polling: {}", failure.name));
                 }
             }
         }
@@ -214,7 +224,12 @@ impl Consumer {
     }
 
     async fn handle_all(&self, fetched: Fetched) -> Polled {
-        let Fetched { partition, records, next_offset, .. } = fetched;
+        let Fetched {
+            partition,
+            records,
+            next_offset,
+            ..
+        } = fetched;
         for record in records {
             let next = record.offset + 1;
             self.handle(&partition, record).await?;
@@ -240,9 +255,13 @@ impl Consumer {
         self.session().last_read.push(Payload { key, value });
         if is_slow {
             let time = words::duration(handler.slow_ms);
-            self.host.notice("slowHandler", format!("the handler takes {time} over offset {offset}"));
+            self.host.notice(
+                "slowHandler",
+                format!("the handler takes {time} over offset {offset}"),
+            );
         }
-        self.work_for(if is_slow { handler.slow_ms } else { handler.ms }).await
+        self.work_for(if is_slow { handler.slow_ms } else { handler.ms })
+            .await
     }
 
     fn report_delivery(&self, partition: &TopicPartition, record: Record, skipped: bool) {
@@ -250,7 +269,11 @@ impl Consumer {
         let delivery = EventKind::Deliver {
             topic: partition.topic.clone(),
             partition: partition.partition,
-            records: vec![DeliveredRecord { record, repeat, skipped }],
+            records: vec![DeliveredRecord {
+                record,
+                repeat,
+                skipped,
+            }],
         };
         // The recorder knows what was seen before a crash, and words the summary.
         self.host.emit(delivery, String::new());

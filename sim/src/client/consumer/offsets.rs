@@ -3,7 +3,7 @@
 use super::{Consumer, Interruption, Polled};
 use crate::{
     broker::{TopicPartition, by_topic, indexes_by_topic},
-    client::requests::{first_error},
+    client::requests::first_error,
     scenario::plan::Library,
 };
 use kafka_xray_codec::{
@@ -33,11 +33,16 @@ impl Consumer {
         Ok(())
     }
 
-    async fn fetch_committed(&self, assigned: &[TopicPartition]) -> Polled<Vec<(TopicPartition, i64)>> {
-        let topics = indexes_by_topic(assigned, |name, partition_indexes| OffsetFetchRequestTopic {
-            name,
-            partition_indexes,
-            ..Default::default()
+    async fn fetch_committed(
+        &self,
+        assigned: &[TopicPartition],
+    ) -> Polled<Vec<(TopicPartition, i64)>> {
+        let topics = indexes_by_topic(assigned, |name, partition_indexes| {
+            OffsetFetchRequestTopic {
+                name,
+                partition_indexes,
+                ..Default::default()
+            }
         });
         let request = OffsetFetchRequest {
             group_id: self.group_id().into(),
@@ -72,7 +77,10 @@ impl Consumer {
             return Ok(());
         }
         if !self.session().is_member {
-            self.host.notice("commitFailed", "cannot commit: it is no longer in the group".into());
+            self.host.notice(
+                "commitFailed",
+                "cannot commit: it is no longer in the group".into(),
+            );
             return Err(Interruption::Rejoin(ErrorCode::UNKNOWN_MEMBER_ID));
         }
         let request = OffsetCommitRequest {

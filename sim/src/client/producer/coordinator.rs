@@ -102,20 +102,31 @@ impl Producer {
     }
 
     fn transactional_id(&self) -> Str {
-        self.config.transactional_id.as_deref().unwrap_or_default().into()
+        self.config
+            .transactional_id
+            .as_deref()
+            .unwrap_or_default()
+            .into()
     }
 
     /// Without a transactional id there is no coordinator, and any broker will do.
     async fn ask<R: ApiRequest>(&self, request: R) -> Result<R::Response, Lost> {
         let (host, timeout) = (&self.host, self.config.request_timeout_ms);
         match &self.config.transactional_id {
-            Some(id) => host.ask_coordinator((Coordinator::Transaction, id), timeout, request).await,
+            Some(id) => {
+                host.ask_coordinator((Coordinator::Transaction, id), timeout, request)
+                    .await
+            }
             None => host.ask(host.any_broker(), timeout, request).await,
         }
     }
 
     async fn init_producer_id(&mut self) -> Attempt {
-        let timeout = if self.is_transactional() { self.config.transaction_timeout_ms } else { u32::MAX };
+        let timeout = if self.is_transactional() {
+            self.config.transaction_timeout_ms
+        } else {
+            u32::MAX
+        };
         let request = InitProducerIdRequest {
             transactional_id: self.config.transactional_id.as_deref().map(Into::into),
             transaction_timeout_ms: int32(timeout),
@@ -172,14 +183,17 @@ impl Producer {
 
     async fn commit_offsets(&self, offsets: &GroupOffsets) -> Attempt {
         let group_id = offsets.group_id.as_deref().unwrap_or_default();
-        let partitions = offsets.offsets.iter().map(|(partition, &committed_offset)| {
-            let entry = TxnOffsetCommitRequestPartition {
-                partition_index: partition.partition,
-                committed_offset,
-                ..Default::default()
-            };
-            (partition, entry)
-        });
+        let partitions = offsets
+            .offsets
+            .iter()
+            .map(|(partition, &committed_offset)| {
+                let entry = TxnOffsetCommitRequestPartition {
+                    partition_index: partition.partition,
+                    committed_offset,
+                    ..Default::default()
+                };
+                (partition, entry)
+            });
         let topics = by_topic(partitions, |name, partitions| TxnOffsetCommitRequestTopic {
             name,
             partitions,
@@ -195,7 +209,10 @@ impl Producer {
             topics,
             ..Default::default()
         };
-        let (group, timeout) = ((Coordinator::Group, group_id), self.config.request_timeout_ms);
+        let (group, timeout) = (
+            (Coordinator::Group, group_id),
+            self.config.request_timeout_ms,
+        );
         let response = self.host.ask_coordinator(group, timeout, request).await?;
         let results = response.topics.iter().flat_map(|topic| &topic.partitions);
         Ok(first_error(results.map(|result| result.error_code)))

@@ -51,7 +51,8 @@ pub(super) async fn run(host: Host, config: ProducerConfig) {
     loop {
         while !producer.errands.is_empty() && !host.has_call() {
             // A failure here leaves an error state, which the next call reports.
-            host.within(producer.config.max_block_ms, producer.run_errands()).await;
+            host.within(producer.config.max_block_ms, producer.run_errands())
+                .await;
         }
         let call = host.next_call().await;
         let result = producer.handle(call).await;
@@ -189,14 +190,19 @@ impl Producer {
 
     fn expect_no_timed_out_call(&self) -> Done {
         match self.timed_out_call {
-            Some(call) => Err(Failure::illegal(format!("{call} timed out and must be repeated"))),
+            Some(call) => Err(Failure::illegal(format!(
+                "{call} timed out and must be repeated"
+            ))),
             None => Ok(()),
         }
     }
 
     fn expect_no_error(&self) -> Done {
         match &self.error {
-            Some(error) => Err(Failure::new(&error.name, format!("still in {}", self.state.name()))),
+            Some(error) => Err(Failure::new(
+                &error.name,
+                format!("still in {}", self.state.name()),
+            )),
             None => Ok(()),
         }
     }
@@ -207,11 +213,14 @@ impl Producer {
             return Ok(());
         }
         let (actual, needed) = (self.state.name(), state.name());
-        Err(Failure::illegal(format!("the producer is {actual}, not {needed}")))
+        Err(Failure::illegal(format!(
+            "the producer is {actual}, not {needed}"
+        )))
     }
 
     fn fail(&mut self, state: ProducerState, failure: Failure) -> Failure {
-        self.errands.retain(|errand| state != FatalError && errand.joins_transaction());
+        self.errands
+            .retain(|errand| state != FatalError && errand.joins_transaction());
         self.error = Some(failure.clone());
         self.enter(state);
         failure
@@ -231,6 +240,14 @@ impl Producer {
             NO_IDENTITY => state.into(),
             _ => format!("{state}, producer {producer_id}, epoch {epoch}"),
         };
-        self.host.emit(EventKind::Producer { state, previous, producer_id, epoch }, summary);
+        self.host.emit(
+            EventKind::Producer {
+                state,
+                previous,
+                producer_id,
+                epoch,
+            },
+            summary,
+        );
     }
 }

@@ -26,7 +26,11 @@ const ALL_REPLICAS: i16 = -1;
 
 impl Producer {
     /// Returns once every record is acknowledged. One batch is in flight at a time.
-    pub(super) async fn send(&mut self, partition: &TopicPartition, mut records: &[Payload]) -> Done {
+    pub(super) async fn send(
+        &mut self,
+        partition: &TopicPartition,
+        mut records: &[Payload],
+    ) -> Done {
         self.expect_no_timed_out_call()?;
         self.expect_no_error()?;
         if self.is_transactional() {
@@ -34,13 +38,19 @@ impl Producer {
         }
         let (host, limit) = (self.host.clone(), self.config.delivery_timeout_ms);
         while !records.is_empty() {
-            let delivery = host.within(limit, self.deliver_batch(partition, &mut records)).await;
+            let delivery = host
+                .within(limit, self.deliver_batch(partition, &mut records))
+                .await;
             delivery.unwrap_or_else(|| Err(self.expire_batch(partition)))?;
         }
         Ok(())
     }
 
-    async fn deliver_batch(&mut self, partition: &TopicPartition, records: &mut &[Payload]) -> Done {
+    async fn deliver_batch(
+        &mut self,
+        partition: &TopicPartition,
+        records: &mut &[Payload],
+    ) -> Done {
         self.prepare_for(partition).await?;
         let batch = self.take_batch(partition, records)?;
         let mut failures = 0;
@@ -62,25 +72,36 @@ impl Producer {
         if self.is_transactional() && self.host.uses_transaction_v2() {
             self.has_started = true;
         } else if self.is_transactional() && !self.partitions.contains(partition) {
-            self.errands.push_back(Errand::AddPartition(partition.clone()));
+            self.errands
+                .push_back(Errand::AddPartition(partition.clone()));
         }
         self.run_errands().await
     }
 
     /// Encodes as many of `records` as fit one batch, and numbers them.
-    fn take_batch(&mut self, partition: &TopicPartition, records: &mut &[Payload]) -> Result<Bytes, Failure> {
+    fn take_batch(
+        &mut self,
+        partition: &TopicPartition,
+        records: &mut &[Payload],
+    ) -> Result<Bytes, Failure> {
         let is_transactional = self.is_transactional();
         let sequence = self.next_sequences.entry(partition.clone()).or_default();
         let mut batch = BatchBuilder::new(BatchOptions {
             producer_id: self.identity.producer_id,
             producer_epoch: self.identity.epoch,
-            base_sequence: if self.config.idempotence { *sequence } else { -1 },
+            base_sequence: if self.config.idempotence {
+                *sequence
+            } else {
+                -1
+            },
             is_transactional,
             ..Default::default()
         });
         let most = self.config.batch_records.unwrap_or(u32::MAX) as usize;
         while batch.len() < most && batch.size() < BATCH_BYTES {
-            let Some(record) = records.split_off_first() else { break };
+            let Some(record) = records.split_off_first() else {
+                break;
+            };
             batch.push(NewRecord {
                 timestamp: self.host.settings.clock_origin + self.host.now(),
                 key: record.key.as_deref().map(str::as_bytes),
@@ -113,7 +134,10 @@ impl Producer {
             ..Default::default()
         };
         let response = self.host.ask(leader, timeout, request).await?;
-        let results = response.responses.iter().flat_map(|topic| &topic.partition_responses);
+        let results = response
+            .responses
+            .iter()
+            .flat_map(|topic| &topic.partition_responses);
         Ok(first_error(results.map(|result| result.error_code)))
     }
 
@@ -139,7 +163,10 @@ impl Producer {
 
     fn expire_batch(&mut self, partition: &TopicPartition) -> Failure {
         let limit = self.config.delivery_timeout_ms;
-        let summary = format!("gives up its batch for {partition} after {}", words::duration(limit));
+        let summary = format!(
+            "gives up its batch for {partition} after {}",
+            words::duration(limit)
+        );
         self.host.notice("deliveryTimeout", summary);
         self.abandon_batch(Failure::timeout("delivery.timeout.ms", limit))
     }
@@ -157,7 +184,10 @@ impl Producer {
         match self.identity.epoch.checked_add(1) {
             // Without a transactional id nobody else has a say in the epoch.
             Some(epoch) if is_java => {
-                self.assume(Identity { epoch, ..self.identity });
+                self.assume(Identity {
+                    epoch,
+                    ..self.identity
+                });
                 self.enter(Ready);
             }
             _ => {

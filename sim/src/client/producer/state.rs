@@ -42,7 +42,10 @@ const STATES: [(ProducerState, &str); 8] = [
     (InTransaction, "What it sends belongs to a transaction."),
     (Committing, "It is asking the coordinator to commit."),
     (Aborting, "It is asking the coordinator to abort."),
-    (AbortableError, "The transaction cannot commit; the application must abort it."),
+    (
+        AbortableError,
+        "The transaction cannot commit; the application must abort it.",
+    ),
     (FatalError, "Every call fails. Only a new producer helps."),
 ];
 
@@ -63,8 +66,15 @@ const TRANSITIONS: [Row; 14] = [
     (Aborting, FatalError, "fenced"),
 ];
 
-fn machine(name: &'static str, states: &[(ProducerState, &'static str)], rows: &[Row]) -> StateMachine {
-    let states = STATES.iter().chain(states).map(|&(state, text)| (state.name(), text));
+fn machine(
+    name: &'static str,
+    states: &[(ProducerState, &'static str)],
+    rows: &[Row],
+) -> StateMachine {
+    let states = STATES
+        .iter()
+        .chain(states)
+        .map(|&(state, text)| (state.name(), text));
     let rows = TRANSITIONS.iter().chain(rows);
     let rows = rows.map(|&(from, to, label)| (from.name(), to.name(), label));
     StateMachine::new(name, &states.collect::<Vec<_>>(), &rows.collect::<Vec<_>>())
@@ -72,14 +82,21 @@ fn machine(name: &'static str, states: &[(ProducerState, &'static str)], rows: &
 
 /// The states and transitions of the simulated Java producer.
 pub fn java_producer_machine() -> StateMachine {
-    machine("Java producer", &[], &[(Aborting, Initializing, "needs a new epoch")])
+    machine(
+        "Java producer",
+        &[],
+        &[(Aborting, Initializing, "needs a new epoch")],
+    )
 }
 
 /// The states and transitions of the simulated kafka-python producer.
 pub fn kafka_python_producer_machine() -> StateMachine {
     machine(
         "kafka-python producer",
-        &[(BumpingEpoch, "A broker refused its sequence or epoch, so it asks for a new one.")],
+        &[(
+            BumpingEpoch,
+            "A broker refused its sequence or epoch, so it asks for a new one.",
+        )],
         &[
             (Ready, Uninitialized, "a batch expired"),
             (Ready, BumpingEpoch, "sequence refused"),

@@ -12,11 +12,32 @@ use kafka_xray_codec::{Limits, Result, isolation::BatchKind, records::Batch};
 impl Recorder<'_> {
     pub fn broker_event(&mut self, broker: ActorId, change: Change) -> Result<()> {
         let (kind, summary) = match change {
-            Change::Appended { partition, batch, high_watermark, last_stable_offset } => {
-                return self.append(broker, partition, batch, [high_watermark, last_stable_offset]);
+            Change::Appended {
+                partition,
+                batch,
+                high_watermark,
+                last_stable_offset,
+            } => {
+                return self.append(
+                    broker,
+                    partition,
+                    batch,
+                    [high_watermark, last_stable_offset],
+                );
             }
-            Change::Transaction { transactional_id, from, to, producer_id, producer_epoch, partitions, .. } => {
-                let summary = format!("{}: {to}, epoch {producer_epoch}", words::clip(&transactional_id));
+            Change::Transaction {
+                transactional_id,
+                from,
+                to,
+                producer_id,
+                producer_epoch,
+                partitions,
+                ..
+            } => {
+                let summary = format!(
+                    "{}: {to}, epoch {producer_epoch}",
+                    words::clip(&transactional_id)
+                );
                 let kind = EventKind::Transaction {
                     transactional_id,
                     state: to.name(),
@@ -27,24 +48,74 @@ impl Recorder<'_> {
                 };
                 (kind, summary)
             }
-            Change::Group { group_id, from, to, generation, members, .. } => {
+            Change::Group {
+                group_id,
+                from,
+                to,
+                generation,
+                members,
+                ..
+            } => {
                 let (state, previous) = (to.name(), Some(from.name()));
-                let summary = format!("{}: {state}, generation {generation}", words::clip(&group_id));
-                (EventKind::Group { group_id, state, previous, generation, members }, summary)
+                let summary = format!(
+                    "{}: {state}, generation {generation}",
+                    words::clip(&group_id)
+                );
+                (
+                    EventKind::Group {
+                        group_id,
+                        state,
+                        previous,
+                        generation,
+                        members,
+                    },
+                    summary,
+                )
             }
-            Change::OffsetCommitted { group_id, partition, offset } => {
-                let summary = format!("{} will resume {partition} at {offset}", words::clip(&group_id));
+            Change::OffsetCommitted {
+                group_id,
+                partition,
+                offset,
+            } => {
+                let summary = format!(
+                    "{} will resume {partition} at {offset}",
+                    words::clip(&group_id)
+                );
                 let TopicPartition { topic, partition } = partition;
-                (EventKind::Offset { group_id, topic, partition, offset }, summary)
+                (
+                    EventKind::Offset {
+                        group_id,
+                        topic,
+                        partition,
+                        offset,
+                    },
+                    summary,
+                )
             }
-            Change::Duplicate { partition, base_sequence, base_offset, .. } => {
-                let summary = format!("{partition} has sequence {base_sequence} already, at offset {base_offset}");
+            Change::Duplicate {
+                partition,
+                base_sequence,
+                base_offset,
+                ..
+            } => {
+                let summary = format!(
+                    "{partition} has sequence {base_sequence} already, at offset {base_offset}"
+                );
                 return self.notice(broker, "duplicate", None, summary);
             }
-            Change::Rejected { partition, reason, .. } => {
-                return self.notice(broker, "rejected", None, format!("{partition} refuses: {reason}"));
+            Change::Rejected {
+                partition, reason, ..
+            } => {
+                return self.notice(
+                    broker,
+                    "rejected",
+                    None,
+                    format!("{partition} refuses: {reason}"),
+                );
             }
-            Change::Evicted { client_id, cause, .. } => {
+            Change::Evicted {
+                client_id, cause, ..
+            } => {
                 let summary = format!("evicts {client_id}: {cause}");
                 return self.notice(broker, "evicted", Some(client_id), summary);
             }
@@ -61,7 +132,13 @@ impl Recorder<'_> {
         [high_watermark, last_stable_offset]: [i64; 2],
     ) -> Result<()> {
         // The coordinators' own logs show as transaction, group and offset events instead.
-        if !self.plan.cluster.topics.iter().any(|topic| topic.name == partition.topic) {
+        if !self
+            .plan
+            .cluster
+            .topics
+            .iter()
+            .any(|topic| topic.name == partition.topic)
+        {
             return Ok(());
         }
         let batch = Batch::parse(&stored.bytes)?;

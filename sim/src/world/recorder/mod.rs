@@ -66,13 +66,27 @@ impl<'a> Recorder<'a> {
     pub fn spend(&mut self, records: usize, bytes: usize) -> Result<()> {
         self.records += records;
         self.bytes += bytes;
-        at_most(self.records, MAX_RECORDS, "records sent, stored and delivered in one run")?;
+        at_most(
+            self.records,
+            MAX_RECORDS,
+            "records sent, stored and delivered in one run",
+        )?;
         at_most(self.bytes, MAX_RUN_BYTES, "bytes of events in one run")
     }
 
-    pub fn record(&mut self, actor: Option<ActorId>, kind: EventKind, summary: String) -> Result<u32> {
-        let actor = actor.map(|actor| self.plan.name_of(actor)).unwrap_or_default();
-        self.spend(0, size_of::<Event>() + actor.len() + summary.len() + text_size(&kind))?;
+    pub fn record(
+        &mut self,
+        actor: Option<ActorId>,
+        kind: EventKind,
+        summary: String,
+    ) -> Result<u32> {
+        let actor = actor
+            .map(|actor| self.plan.name_of(actor))
+            .unwrap_or_default();
+        self.spend(
+            0,
+            size_of::<Event>() + actor.len() + summary.len() + text_size(&kind),
+        )?;
         self.events.push(Event {
             time: self.time,
             actor,
@@ -86,7 +100,9 @@ impl<'a> Recorder<'a> {
     /// Changes of state are hidden with the requests that make them.
     fn is_routine(&self, kind: &EventKind) -> bool {
         match kind {
-            EventKind::Result { call, error: None, .. } => matches!(*call, "begin" | "start" | "wait"),
+            EventKind::Result {
+                call, error: None, ..
+            } => matches!(*call, "begin" | "start" | "wait"),
             EventKind::Group { .. } => self.is_routine_api("JoinGroup"),
             EventKind::Offset { .. } => self.is_routine_api("OffsetCommit"),
             EventKind::Message(message) => self.is_routine_api(message.api),
@@ -111,15 +127,31 @@ impl<'a> Recorder<'a> {
         client: Option<String>,
         summary: String,
     ) -> Result<()> {
-        self.record(Some(actor), EventKind::Notice { code, client }, summary).map(drop)
+        self.record(Some(actor), EventKind::Notice { code, client }, summary)
+            .map(drop)
     }
 
-    pub fn message(&mut self, envelope: Envelope, frame: Bytes, description: Description) -> Result<u32> {
-        let Envelope { from, to, api, request, .. } = envelope;
+    pub fn message(
+        &mut self,
+        envelope: Envelope,
+        frame: Bytes,
+        description: Description,
+    ) -> Result<u32> {
+        let Envelope {
+            from,
+            to,
+            api,
+            request,
+            ..
+        } = envelope;
         let direction = request.map_or(Direction::Request, |_| Direction::Response);
         let nth = self.sent.entry((from, to, api, direction)).or_default();
         *nth += 1;
-        let Description { detail, error, is_idle } = description;
+        let Description {
+            detail,
+            error,
+            is_idle,
+        } = description;
         let message = Message {
             to: self.plan.name_of(to),
             direction,
@@ -199,25 +231,44 @@ impl<'a> Recorder<'a> {
 
     pub fn client_event(&mut self, actor: ActorId, kind: EventKind, summary: String) -> Result<()> {
         match kind {
-            EventKind::Deliver { topic, partition, records } => {
+            EventKind::Deliver {
+                topic,
+                partition,
+                records,
+            } => {
                 let partition = TopicPartition::new(topic, partition);
-                records.into_iter().try_for_each(|record| self.deliver(actor, &partition, record))
+                records
+                    .into_iter()
+                    .try_for_each(|record| self.deliver(actor, &partition, record))
             }
             kind => self.record(Some(actor), kind, summary).map(drop),
         }
     }
 
     /// Records that are handled at one moment, and alike, share an event.
-    fn deliver(&mut self, actor: ActorId, source: &TopicPartition, mut record: DeliveredRecord) -> Result<()> {
+    fn deliver(
+        &mut self,
+        actor: ActorId,
+        source: &TopicPartition,
+        mut record: DeliveredRecord,
+    ) -> Result<()> {
         self.spend(1, record.record.size())?;
         let seen = self.seen.entry((actor, source.clone())).or_default();
         record.repeat = !seen.insert(record.record.offset);
         let name = &self.plan.actors[actor].name;
-        if let Some(last) = self.events.last_mut().filter(|last| last.time == self.time && last.actor == *name) {
+        if let Some(last) = self
+            .events
+            .last_mut()
+            .filter(|last| last.time == self.time && last.actor == *name)
+        {
             match &mut last.kind {
-                EventKind::Deliver { topic, partition, records }
-                    if (&*topic, *partition) == (&source.topic, source.partition)
-                        && (records[0].repeat, records[0].skipped) == (record.repeat, record.skipped) =>
+                EventKind::Deliver {
+                    topic,
+                    partition,
+                    records,
+                } if (&*topic, *partition) == (&source.topic, source.partition)
+                    && (records[0].repeat, records[0].skipped)
+                        == (record.repeat, record.skipped) =>
                 {
                     records.push(record);
                     last.summary = delivery_summary(records);
@@ -229,7 +280,16 @@ impl<'a> Recorder<'a> {
         let records = vec![record];
         let summary = delivery_summary(&records);
         let TopicPartition { topic, partition } = source.clone();
-        self.record(Some(actor), EventKind::Deliver { topic, partition, records }, summary).map(drop)
+        self.record(
+            Some(actor),
+            EventKind::Deliver {
+                topic,
+                partition,
+                records,
+            },
+            summary,
+        )
+        .map(drop)
     }
 }
 
@@ -246,15 +306,26 @@ fn delivery_summary(records: &[DeliveredRecord]) -> String {
 
 /// The parts of an event whose size a scenario can choose, other than records.
 fn text_size(kind: &EventKind) -> usize {
-    let total = |texts: &[String]| texts.iter().map(|text| size_of::<String>() + text.len()).sum::<usize>();
+    let total = |texts: &[String]| {
+        texts
+            .iter()
+            .map(|text| size_of::<String>() + text.len())
+            .sum::<usize>()
+    };
     match kind {
         EventKind::Message(message) => message.frame.len(),
         EventKind::Append(append) => append.batch.len(),
-        EventKind::Result { listed: Some(ids), .. } => total(ids),
-        EventKind::Transaction { transactional_id, partitions, .. } => {
-            transactional_id.len() + total(partitions)
-        }
-        EventKind::Group { group_id, members, .. } => group_id.len() + total(members),
+        EventKind::Result {
+            listed: Some(ids), ..
+        } => total(ids),
+        EventKind::Transaction {
+            transactional_id,
+            partitions,
+            ..
+        } => transactional_id.len() + total(partitions),
+        EventKind::Group {
+            group_id, members, ..
+        } => group_id.len() + total(members),
         EventKind::Offset { group_id, .. } => group_id.len(),
         _ => 0,
     }

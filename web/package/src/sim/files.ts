@@ -5,7 +5,10 @@ import { runScenario, scenarioText } from './run.js';
 import type { Scenario } from './scenario.js';
 
 /** Runs a scenario, and returns its partitions as the files that a broker would have on disk. */
-export function exportLogs(scenario: Scenario | string, options: { internalTopics?: boolean } = {}): LogFile[] {
+export function exportLogs(
+  scenario: Scenario | string,
+  options: { internalTopics?: boolean } = {},
+): LogFile[] {
   checkKeys(options, ['internalTopics'], 'options');
   const text = scenarioText(scenario);
   const files: LogFile[] = withSimulator((sim) => sim.exportLogs(text));
@@ -24,7 +27,9 @@ export async function exportCapture(scenario: Scenario | string): Promise<Uint8A
     if (event.kind !== 'message') return [];
     const { direction, connection, frame } = event;
     const [time, client, server] =
-      direction === 'request' ? [event.time, event.actor, event.to] : [event.arrivesAt, event.to, event.actor];
+      direction === 'request'
+        ? [event.time, event.actor, event.to]
+        : [event.arrivesAt, event.to, event.actor];
     return time === null ? [] : [{ time: startTime + time, client, server, connection, direction, frame }];
   });
   return writePcap(frames);

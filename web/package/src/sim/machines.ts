@@ -4,7 +4,8 @@ import { withSimulator } from './module.js';
 
 /** The states that `producer` events name, and the moves between them. */
 export function producerStateMachine(client: 'java' | 'kafka-python' = 'java'): StateMachine {
-  if (client !== 'java' && client !== 'kafka-python') throw invalidValue('client', 'java or kafka-python', client);
+  if (client !== 'java' && client !== 'kafka-python')
+    throw invalidValue('client', 'java or kafka-python', client);
   return withSimulator((sim) => sim.producerStateMachine(client === 'java'));
 }
 

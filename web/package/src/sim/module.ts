@@ -9,7 +9,10 @@ export function init(source?: WasmSource): Promise<void> {
   return sim.init(source);
 }
 
-/** Calls into the module, turning its errors into `CodecError`s. */
+/**
+ * Calls into the module, turning its errors into `CodecError`s.
+ * @internal
+ */
 export function withSimulator<T>(use: (exports: typeof bindings) => T): T {
   try {
     return use(sim.exports);

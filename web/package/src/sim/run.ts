@@ -44,7 +44,8 @@ export function scenarioText(scenario: Scenario | string): string {
 }
 
 function jsonOf(object: unknown, name: string): string {
-  if (Object.prototype.toString.call(object) !== '[object Object]') throw invalidValue(name, 'an object', object);
+  if (Object.prototype.toString.call(object) !== '[object Object]')
+    throw invalidValue(name, 'an object', object);
   try {
     return JSON.stringify(object, exactly);
   } catch (error) {
@@ -56,7 +57,8 @@ function jsonOf(object: unknown, name: string): string {
 /** Refuses the values that `JSON.stringify` would quietly change. */
 function exactly(key: string, value: unknown): unknown {
   const number = typeof value === 'bigint' ? Number(value) : value;
-  if (typeof number === 'number' && !Number.isSafeInteger(number)) throw invalidValue(key, 'a whole number', value);
+  if (typeof number === 'number' && !Number.isSafeInteger(number))
+    throw invalidValue(key, 'a whole number', value);
   if (typeof value === 'function' || value instanceof RegExp) throw invalidValue(key, 'a JSON value', value);
   return number;
 }

@@ -100,7 +100,13 @@ interface ConsumerSettings {
   maxPollIntervalMs?: number;
   maxFetchBytes?: number;
   autoCommit?: boolean;
-  handler?: Templated<{ ms?: number; slowKey?: string; slowMs?: number; dedupe?: boolean; heartbeat?: boolean }>;
+  handler?: Templated<{
+    ms?: number;
+    slowKey?: string;
+    slowMs?: number;
+    dedupe?: boolean;
+    heartbeat?: boolean;
+  }>;
 }
 
 export type Actor = { name: string } & Directives &

@@ -34,7 +34,9 @@ export function stateAt(run: Run, eventIndex: number): WorldState {
     past.flatMap((event, index) => (event.kind === kind ? [{ ...event, index } as EventOf<Kind>] : []));
 
   const nodes = ofKind('node');
-  const crashes = new Map(nodes.filter(({ status }) => status === 'crashed').map(({ actor, index }) => [actor, index]));
+  const crashes = new Map(
+    nodes.filter(({ status }) => status === 'crashed').map(({ actor, index }) => [actor, index]),
+  );
   const appends = ofKind('append');
   const deliveries = ofKind('deliver');
   return {
@@ -61,7 +63,9 @@ function latest<Event>(events: Event[], keyOf: (event: Event) => string): Event[
 }
 
 function logOf(place: RunPartition, appends: EventOf<'append'>[], past: SimEvent[]): LogState {
-  const own = appends.filter(({ topic, partition }) => topic === place.topic && partition === place.partition);
+  const own = appends.filter(
+    ({ topic, partition }) => topic === place.topic && partition === place.partition,
+  );
   const { highWatermark = 0n, lastStableOffset = 0n } = own.at(-1) ?? {};
   const batches = own.map((batch) => ({ ...batch, status: statusOf(batch, past) }));
   return { ...place, highWatermark, lastStableOffset, batches };

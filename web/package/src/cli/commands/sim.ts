@@ -24,8 +24,10 @@ const TIME_WIDTH = 11;
 
 function listLessons(json: boolean): void {
   const lessons = lessonNames().map(lesson);
-  if (json) for (const { name, title, summary, params } of lessons) printJson({ name, title, summary, params });
-  else printLine(`Lessons:\n${definitionList(lessons.map(({ name = '', summary = '' }) => [name, summary]))}`);
+  if (json)
+    for (const { name, title, summary, params } of lessons) printJson({ name, title, summary, params });
+  else
+    printLine(`Lessons:\n${definitionList(lessons.map(({ name = '', summary = '' }) => [name, summary]))}`);
 }
 
 /** Windows PowerShell saves text as UTF-16. */
@@ -43,7 +45,9 @@ function decodeText(bytes: Uint8Array): string {
 async function readScenario(source: string): Promise<string> {
   if ([...lessonNames(), 'sandbox'].includes(source)) return JSON.stringify(lesson(source));
   if (/^\w[\w-]*$/.test(source) && !existsSync(source)) {
-    throw new UsageError(`there is no lesson or file "${source}"; the lessons are ${lessonNames().join(', ')}`);
+    throw new UsageError(
+      `there is no lesson or file "${source}"; the lessons are ${lessonNames().join(', ')}`,
+    );
   }
   return decodeText(await readWholeFile(source));
 }
@@ -85,7 +89,9 @@ function runWith(text: string, settings: string[]): Run {
 }
 
 function printProse(text: string, indent = ''): void {
-  const lines = escapeText(text).match(new RegExp(`\\S.{0,${TEXT_WIDTH - indent.length}}(?=\\s|$)|\\S+`, 'g'));
+  const lines = escapeText(text).match(
+    new RegExp(`\\S.{0,${TEXT_WIDTH - indent.length}}(?=\\s|$)|\\S+`, 'g'),
+  );
   for (const line of lines ?? []) printLine(indent + line);
 }
 
@@ -134,7 +140,8 @@ async function exportRun(scenario: Scenario, directory: string, internalTopics: 
   ];
   // A real partition has these very names, so nothing is overwritten.
   const taken = files.find(({ path }) => existsSync(join(directory, path.split('/')[0])));
-  if (taken) throw new Error(`${join(directory, taken.path.split('/')[0])} exists; export to another directory`);
+  if (taken)
+    throw new Error(`${join(directory, taken.path.split('/')[0])} exists; export to another directory`);
   for (const { path, bytes } of files) {
     mkdirSync(dirname(join(directory, path)), { recursive: true });
     writeFileSync(join(directory, path), bytes);
@@ -156,8 +163,10 @@ export const command = defineCommand({
     json: { help: 'Print one line of JSON with the outcome' },
   },
   async run(flags, positionals) {
-    if (positionals.length > (flags.list ? 0 : 1)) throw new UsageError(`unexpected argument "${positionals.at(-1)}"`);
-    if (flags['internal-topics'] && flags.export === undefined) throw new UsageError('--internal-topics needs --export');
+    if (positionals.length > (flags.list ? 0 : 1))
+      throw new UsageError(`unexpected argument "${positionals.at(-1)}"`);
+    if (flags['internal-topics'] && flags.export === undefined)
+      throw new UsageError('--internal-topics needs --export');
     if (flags.list) {
       listLessons(flags.json === true);
       return 0;
@@ -168,7 +177,8 @@ export const command = defineCommand({
       throw new UsageError(`name a file or one of the lessons: ${lessonNames().join(', ')}`);
     }
     const run = runWith(text, flags.set ?? []);
-    if (flags.export !== undefined) await exportRun(run.scenario, flags.export, flags['internal-topics'] === true);
+    if (flags.export !== undefined)
+      await exportRun(run.scenario, flags.export, flags['internal-topics'] === true);
     if (flags.json) {
       const { outcome, ended, durationMs, events } = run;
       printJson({ outcome, ended, durationMs, ...(flags.all && { events }) });
@@ -177,7 +187,8 @@ export const command = defineCommand({
       printOutcome(run);
       printSwitches(run.scenario);
     }
-    if (run.ended === 'timeLimit') notice("The run was still going at the scenario's untilMs, and was stopped.");
+    if (run.ended === 'timeLimit')
+      notice("The run was still going at the scenario's untilMs, and was stopped.");
     return 0;
   },
 });

@@ -1,0 +1,181 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { exportLogs, lessonNames, runLesson, runScenario, stateAt } from 'kafka-xray/sim';
+import { seeded } from '../node/support/batch-bytes.mjs';
+import {
+  runTool,
+  scratchDirectory,
+  startCluster,
+  startConsumer,
+  startJava,
+  waitFor,
+} from './harness/index.mjs';
+
+const DUMP_LOG = 'kafka.tools.DumpLogSegments';
+const SCRIPTS = 12;
+const CALLS = 24;
+
+function exportLessons(wanted) {
+  const directory = scratchDirectory();
+  return lessonNames().flatMap((name) => {
+    const run = runLesson(name);
+    const files = exportLogs(run.scenario, { internalTopics: true }).filter(({ path }) => wanted.test(path));
+    return files.map(({ path, bytes }) => {
+      const file = join(directory, name, path);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, bytes);
+      return { run, path, file };
+    });
+  });
+}
+
+/** What Kafka's tool prints for each file. */
+async function dump(files, flag) {
+  const { stdout, stderr } = await runTool(DUMP_LOG, [
+    flag,
+    '--files',
+    files.map(({ file }) => file).join(','),
+  ]);
+  assert.doesNotMatch(stdout + stderr, /isvalid: false|invalid bytes|Exception|Error at offset/i);
+  const texts = stdout.split(/^Dumping .*\n/m).slice(1);
+  assert.equal(texts.length, files.length);
+  return texts;
+}
+
+const matches = (text, pattern) => [...text.matchAll(pattern)].map(([, found]) => found);
+
+test("DumpLogSegments reads every lesson's partitions", async () => {
+  const files = exportLessons(/^[a-z]/);
+  for (const [index, text] of (await dump(files, '--print-data-log')).entries()) {
+    const { run, path } = files[index];
+    const { batches } = stateAt(run, run.events.length).logs.find(({ topic }) =>
+      path.startsWith(`${topic}-`),
+    );
+    const markers = batches.filter(({ type }) => type !== 'data');
+    if (path.endsWith('.txnindex')) {
+      const aborts = markers.filter(({ type }) => type === 'abort');
+      assert.deepEqual(
+        matches(text, /lastOffset: (\d+)/g),
+        aborts.map(({ baseOffset }) => `${baseOffset}`),
+      );
+      continue;
+    }
+    assert.equal(matches(text, /(isvalid: true)/g).length, batches.length);
+    assert.deepEqual(
+      matches(text, /payload: (.*)/g),
+      batches.flatMap(({ records }) => records.map(({ value }) => value)),
+    );
+    assert.deepEqual(
+      matches(text, /endTxnMarker: (\w+)/g),
+      markers.map(({ type }) => type.toUpperCase()),
+    );
+  }
+});
+
+test("DumpLogSegments decodes the coordinators' logs", async () => {
+  const transactions = await dump(exportLessons(/^__transaction_state.*log$/), '--transaction-log-decoder');
+  const statuses = matches(transactions[0], /"transactionStatus":(\d)/g).map(Number);
+  // Empty, then Ongoing, PrepareCommit, CompleteCommit, then Ongoing, PrepareAbort, CompleteAbort.
+  assert.deepEqual(statuses, [0, 1, 2, 4, 1, 3, 5]);
+  const offsets = await dump(exportLessons(/^__consumer_offsets.*log$/), '--offsets-decoder');
+  assert.match(offsets[lessonNames().indexOf('ghost-messages')], /"offset":62/);
+});
+
+/** The calls that an application might make next, mostly legal, with an illegal one now and then. */
+const NEXT_CALLS = {
+  UNINITIALIZED: ['initTransactions', 'initTransactions', 'initTransactions', 'begin', 'commit'],
+  READY: ['begin', 'begin', 'begin', 'begin', 'begin', 'abort', 'initTransactions'],
+  IN_TRANSACTION: ['send', 'send', 'send', 'commit', 'commit', 'abort', 'begin', 'restart'],
+  ABORTABLE_ERROR: ['abort', 'abort', 'commit', 'send'],
+  FATAL_ERROR: ['restart', 'restart', 'begin', 'abort'],
+};
+
+/** Grows a script for three producers, two of them rivals, and notes how each call ends in the simulator. */
+function simulate(seed, transactionVersion) {
+  const draw = seeded(seed);
+  const topic = `script-${seed}`;
+  const ids = { a: `${topic}-x`, b: `${topic}-x`, c: `${topic}-y` };
+  const scenario = {
+    formatVersion: 1,
+    cluster: { transactionVersion },
+    topics: [{ name: topic }],
+    actors: [
+      ...Object.entries(ids).map(([name, transactionalId]) => ({ name, type: 'producer', transactionalId })),
+      ...['read_committed', 'read_uncommitted'].map((name) => ({
+        name,
+        type: 'consumer',
+        topics: [topic],
+        isolation: name,
+      })),
+    ],
+    steps: [],
+  };
+  const states = { a: 'UNINITIALIZED', b: 'UNINITIALIZED', c: 'UNINITIALIZED' };
+  const calls = [];
+  for (let number = 0; number < CALLS; number++) {
+    const actor = 'aaabbc'[draw(6)];
+    const choices = NEXT_CALLS[states[actor]];
+    const call = choices[draw(choices.length)];
+    scenario.steps.push(
+      { actor, do: call, ...(call === 'send' && { topic, value: `v${number}` }) },
+      { do: 'wait', ms: 50 },
+    );
+    const run = runScenario(scenario);
+    const { state = 'UNINITIALIZED', epoch = -1 } =
+      stateAt(run, run.events.length).producers.find((each) => each.actor === actor) ?? {};
+    const { error } =
+      call === 'restart'
+        ? {}
+        : run.events.findLast((event) => event.actor === actor && event.kind === 'result');
+    states[actor] = state;
+    calls.push({
+      line: `${actor}${seed} ${ids[actor]} ${call} ${topic} v${number}`,
+      answer: `${error ?? 'NONE'} ${state} ${epoch}`,
+    });
+  }
+  scenario.steps.push({ actor: 'read_committed', do: 'read' }, { actor: 'read_uncommitted', do: 'read' });
+  const run = runScenario(scenario);
+  return { topic, calls, ...stateAt(run, run.events.length) };
+}
+
+async function compareLogs(reader, { topic, logs: [log], consumers }) {
+  for (const { name: isolation, seen } of consumers) {
+    const end = Number(isolation === 'read_committed' ? log.lastStableOffset : log.highWatermark);
+    const { records } = await waitFor(`${topic} to end at ${end} under ${isolation}`, async () => {
+      const read = await reader.read(topic, { isolation });
+      return read.endOffset === end && read;
+    });
+    // Offsets are left out: on a real broker a marker races with another producer's next write.
+    assert.deepEqual(
+      records.map(({ value }) => `${value}`),
+      seen.map(({ value }) => value),
+    );
+  }
+}
+
+for (const transactionVersion of [1, 2]) {
+  test(`simulated and real Java producers agree under transaction version ${transactionVersion}`, async (t) => {
+    const cluster = await startCluster({ transactionVersion });
+    t.after(() => cluster.stop());
+    const [producers, reader] = await Promise.all([
+      startJava('ScriptedProducers', [cluster.bootstrap]),
+      startConsumer(cluster),
+    ]);
+    t.after(() => Promise.all([producers.stop(), reader.stop()]));
+
+    const scripts = Array.from({ length: SCRIPTS }, (_, index) =>
+      simulate(index + 100 * transactionVersion, transactionVersion),
+    );
+    for (const script of scripts) {
+      await cluster.createTopic(script.topic);
+      const real = [];
+      for (const { line } of script.calls) real.push({ line, answer: await producers.ask(line) });
+      assert.deepEqual(script.calls, real);
+      await compareLogs(reader, script);
+    }
+    const answers = scripts.flatMap(({ calls }) => calls.map(({ answer }) => answer)).join();
+    for (const error of ['ILLEGAL_STATE', 'PRODUCER_FENCED']) assert.ok(answers.includes(error), error);
+  });
+}

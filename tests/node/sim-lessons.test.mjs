@@ -1,0 +1,283 @@
+// The expected outcomes follow from Kafka's rules, worked out by hand for each set of parameters.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import {
+  decodeRequest,
+  decodeResponse,
+  encodeRequest,
+  encodeResponse,
+  transactionStateMachine,
+} from 'kafka-xray';
+import { groupStateMachine, lesson, lessonNames, producerStateMachine, runLesson } from 'kafka-xray/sim';
+
+const outcomeOf = (name, params) => runLesson(name, params).outcome;
+const messagesOf = (run) => run.events.filter(({ kind }) => kind === 'message');
+
+describe('every lesson', () => {
+  test('there are eleven', () => assert.equal(lessonNames().length, 11));
+
+  for (const name of lessonNames()) {
+    const scenario = lesson(name);
+    const runs = [{}, ...scenario.switches.map(({ set }) => set)].map((set) => runLesson(name, set));
+
+    test(`${name} has its prose, and each switch changes the ending`, () => {
+      assert.equal(scenario.name, name);
+      for (const key of ['title', 'summary', 'intro', 'question', 'takeaway']) assert.ok(scenario[key], key);
+      assert.ok(runs.length > 1);
+      for (const run of runs.slice(1)) assert.notDeepEqual(run.outcome, runs[0].outcome);
+      for (const run of runs) assert.equal(run.ended, 'finished');
+    });
+
+    test(`${name} runs the same way twice`, () => assert.deepEqual(runLesson(name), runs[0]));
+
+    test(`${name} has no caption that never shows`, () => {
+      const told = runs.flatMap(({ story }) => story.map(({ text }) => text)).join('\n');
+      const captions = [
+        ...scenario.story.map(({ text }) => text),
+        ...scenario.steps.flatMap(({ note }) => note ?? []),
+      ];
+      assert.deepEqual(
+        captions.filter((caption) => !told.includes(caption)),
+        [],
+      );
+    });
+
+    test(`${name} sends frames that decode, and encode to the same bytes`, () => {
+      for (const { direction, api, apiVersion, correlationId, frame } of runs.flatMap(messagesOf)) {
+        const isRequest = direction === 'request';
+        const decoded = isRequest ? decodeRequest(frame) : decodeResponse(frame, { api, apiVersion });
+        assert.deepEqual(
+          [decoded.api, decoded.apiVersion, decoded.correlationId],
+          [api, apiVersion, correlationId],
+        );
+        assert.deepEqual((isRequest ? encodeRequest : encodeResponse)(decoded), frame);
+      }
+    });
+
+    test(`${name} makes only moves that the state diagrams have`, () => {
+      for (const { events, actors, transactionVersion } of runs) {
+        for (const { kind, actor, previous, state } of events) {
+          if (!previous || previous === state) continue;
+          const { transitions } = {
+            producer: () => producerStateMachine(actors.find(({ name }) => name === actor).client),
+            transaction: () => transactionStateMachine(transactionVersion),
+            group: groupStateMachine,
+          }[kind]();
+          assert.ok(
+            transitions.some(({ from, to }) => from === previous && to === state),
+            `${previous} to ${state}`,
+          );
+        }
+      }
+    });
+  }
+});
+
+test('first-transaction', () => {
+  const [one, two, three] = ['order-1', 'order-2', 'order-3'];
+  assert.deepEqual(outcomeOf('first-transaction'), {
+    delivered: [one, two],
+    highWatermark: 5n,
+    producerEpoch: 2,
+  });
+  assert.deepEqual(outcomeOf('first-transaction', { commitSecond: true }).delivered, [one, two, three]);
+  assert.deepEqual(outcomeOf('first-transaction', { isolation: 'read_uncommitted' }).delivered, [
+    one,
+    two,
+    three,
+  ]);
+  assert.equal(outcomeOf('first-transaction', { transactionVersion: 1 }).producerEpoch, 0);
+});
+
+test('init-timeout', () => {
+  const before = runLesson('init-timeout', { retryOnTimeout: false });
+  assert.deepEqual(before.outcome, { producerState: 'FATAL_ERROR', recordsAfterRecovery: 0 });
+  assert.deepEqual(
+    messagesOf(before).filter(({ error }) => error),
+    [],
+    'no broker refused anything',
+  );
+
+  const after = runLesson('init-timeout', { retryOnTimeout: true });
+  assert.deepEqual(after.outcome, { producerState: 'READY', recordsAfterRecovery: 3 });
+  const ids = after.events.filter(({ state }) => state === 'READY').map(({ producerId }) => producerId);
+  assert.equal(new Set(ids).size, 2);
+});
+
+test('ghost-messages: an empty transaction leaves no marker', () => {
+  for (const committed of [0, 1, 40, 5000]) {
+    for (const aborted of [0, 1, 20, 3000]) {
+      const end = BigInt(committed + aborted + Math.sign(committed) + Math.sign(aborted));
+      assert.deepEqual(outcomeOf('ghost-messages', { committed, aborted }), {
+        readCommitted: committed,
+        readUncommitted: committed + aborted,
+        highWatermark: end,
+        lastStableOffset: end,
+      });
+    }
+  }
+});
+
+test('stuck-consumer', () => {
+  const freed = {
+    delivered: 3,
+    highWatermark: 6n,
+    lastStableOffset: 6n,
+    importerTransaction: 'CompleteAbort',
+  };
+  const stuck = { delivered: 0, highWatermark: 5n, lastStableOffset: 0n, importerTransaction: 'Ongoing' };
+  assert.deepEqual(outcomeOf('stuck-consumer'), freed);
+  assert.deepEqual(outcomeOf('stuck-consumer', { waitMs: 59_000 }), stuck);
+  assert.deepEqual(outcomeOf('stuck-consumer', { transactionTimeoutMs: 900_000 }), stuck);
+  assert.deepEqual(outcomeOf('stuck-consumer', { restart: true, waitMs: 0 }), {
+    ...freed,
+    importerTransaction: 'Empty',
+  });
+});
+
+test('list-transactions', () => {
+  const ids = ['b-2', 'a-10', 'a-1', 'xa-1', '$item', 'é', 'a-1'];
+  const all = ['$item', 'a-1', 'a-10', 'b-2', 'xa-1', 'é'];
+  for (const [pattern, brokerMaxVersion, transactionalIds, error = null] of [
+    [null, 2, all],
+    ['', 2, all],
+    [null, 0, all],
+    [null, 1, all],
+    ['', 1, all],
+    ['a-.*', 2, ['a-1', 'a-10']],
+    ['a', 2, []],
+    ['a-1|b-2', 2, ['a-1', 'b-2']],
+    ['^a-\\d$', 2, ['a-1']],
+    ['\\Q$item\\E', 2, ['$item']],
+    ['(?i)É', 2, ['é']],
+    ['(a', 2, [], 'INVALID_REGULAR_EXPRESSION'],
+    ['a)|(b', 2, [], 'INVALID_REGULAR_EXPRESSION'],
+    ['a-.*', 1, [], 'UNSUPPORTED_VERSION'],
+    ['(a', 0, [], 'UNSUPPORTED_VERSION'],
+  ]) {
+    const run = runLesson('list-transactions', { ids, pattern, brokerMaxVersion });
+    assert.deepEqual(run.outcome, { transactionalIds, error }, `${pattern} at version ${brokerMaxVersion}`);
+    assert.equal(
+      messagesOf(run).some(({ api }) => api === 'ListTransactions'),
+      error !== 'UNSUPPORTED_VERSION',
+    );
+  }
+  assert.equal(outcomeOf('list-transactions', { ids: [], pattern: '*' }).error, 'INVALID_REGULAR_EXPRESSION');
+});
+
+describe('unknown-member', () => {
+  const once = (count) => ({
+    evictions: 0,
+    deliveries: count,
+    sideEffects: count,
+    committedOffset: BigInt(count),
+  });
+  const loop = (count) => ({
+    evictions: 3,
+    deliveries: 3 * count,
+    sideEffects: 3 * count,
+    committedOffset: -1n,
+  });
+
+  for (const messages of [1, 7, 20, 1200]) {
+    test(`with ${messages} in the fetch`, () => {
+      const run = (params) => outcomeOf('unknown-member', { messages, ...params });
+      assert.deepEqual(run({}), loop(messages));
+      assert.deepEqual(run({ slowHandlerMs: 30_001 }), loop(messages));
+      assert.deepEqual(
+        run({ sessionTimeoutMs: 1000, heartbeatIntervalMs: 300, slowHandlerMs: 1500 }),
+        loop(messages),
+      );
+      assert.deepEqual(
+        run({ sessionTimeoutMs: 90_000, heartbeatIntervalMs: 30_000, slowHandlerMs: 100_000 }),
+        loop(messages),
+      );
+      assert.deepEqual(run({ slowHandlerMs: 0 }), once(messages));
+      assert.deepEqual(run({ slowHandlerMs: 29_000 }), once(messages));
+
+      assert.deepEqual(run({ sessionTimeoutMs: 90_000, heartbeatIntervalMs: 30_000 }), once(messages));
+      assert.deepEqual(run({ heartbeatInHandler: true, slowHandlerMs: 600_000 }), once(messages));
+      assert.deepEqual(run({ dedupe: true }), { ...once(messages), evictions: 1, deliveries: 2 * messages });
+
+      assert.deepEqual(run({ client: 'java', slowHandlerMs: 300_000 }), once(messages));
+      const tooSlow = { client: 'java', slowHandlerMs: 301_000 };
+      assert.deepEqual(run(tooSlow), loop(messages));
+      assert.deepEqual(
+        run({ ...tooSlow, sessionTimeoutMs: 900_000, heartbeatInHandler: true }),
+        loop(messages),
+      );
+      assert.deepEqual(run({ ...tooSlow, dedupe: true }), {
+        ...once(messages),
+        evictions: 1,
+        deliveries: 2 * messages,
+      });
+    });
+  }
+
+  test('with no messages, nothing is committed', () => {
+    assert.deepEqual(outcomeOf('unknown-member', { messages: 0 }), { ...once(0), committedOffset: -1n });
+  });
+
+  test('fetching one at a time repeats only the slow message', () => {
+    const outcome = outcomeOf('unknown-member', { batchRecords: 1, maxFetchBytes: 1 });
+    assert.deepEqual(outcome, { evictions: 3, deliveries: 22, sideEffects: 22, committedOffset: 19n });
+  });
+
+  test('KafkaJS learns of its eviction from a heartbeat, before any commit', () => {
+    const messages = messagesOf(runLesson('unknown-member'));
+    assert.equal(messages.find(({ error }) => error === 'UNKNOWN_MEMBER_ID').api, 'Heartbeat');
+    assert.ok(messages.every(({ api }) => api !== 'OffsetCommit'));
+  });
+});
+
+test('hanging-transaction: only the old protocol without verification hangs', () => {
+  for (const transactionVersion of [0, 1, 2]) {
+    for (const verification of [false, true]) {
+      const hangs = transactionVersion < 2 && !verification;
+      assert.deepEqual(
+        outcomeOf('hanging-transaction', { transactionVersion, verification }),
+        hangs ? { highWatermark: 6n, lastStableOffset: 2n } : { highWatermark: 5n, lastStableOffset: 5n },
+      );
+    }
+  }
+});
+
+test('lost-ack', () => {
+  assert.equal(outcomeOf('lost-ack').copies, 1);
+  assert.equal(outcomeOf('lost-ack', { idempotence: false }).copies, 2);
+  assert.equal(outcomeOf('lost-ack', { restart: true }).copies, 2);
+});
+
+test('zombie-fencing', () => {
+  for (const transactionVersion of [1, 2]) {
+    assert.deepEqual(outcomeOf('zombie-fencing', { transactionVersion }), {
+      delivered: ['invoice (new)', 'receipt (new)'],
+      zombieState: 'FATAL_ERROR',
+      zombieError: 'PRODUCER_FENCED',
+    });
+    assert.equal(
+      outcomeOf('zombie-fencing', { transactionVersion, replacementId: 'other' }).delivered.length,
+      4,
+    );
+  }
+});
+
+test('late-end-txn', () => {
+  assert.deepEqual(outcomeOf('late-end-txn'), {
+    delivered: ['deposit 100', 'debit 50'],
+    producerState: 'FATAL_ERROR',
+  });
+  assert.deepEqual(outcomeOf('late-end-txn', { transactionVersion: 2 }), {
+    delivered: ['deposit 100'],
+    producerState: 'READY',
+  });
+});
+
+test('exactly-once-pipeline', () => {
+  for (const transactionVersion of [1, 2]) {
+    const run = (params) => outcomeOf('exactly-once-pipeline', { transactionVersion, orders: 4, ...params });
+    assert.deepEqual(run({}), { written: 8, shipped: 4, committedOffset: 4n });
+    assert.deepEqual(run({ transactional: false }), { written: 8, shipped: 8, committedOffset: 4n });
+    assert.equal(run({ isolation: 'read_uncommitted' }).shipped, 8);
+  }
+});
