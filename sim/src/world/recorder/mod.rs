@@ -97,12 +97,10 @@ impl<'a> Recorder<'a> {
         Ok(self.next_index() - 1)
     }
 
-    /// Changes of state are hidden with the requests that make them.
+    /// A call that returns adds nothing. Changes of state are hidden with the requests that make them.
     fn is_routine(&self, kind: &EventKind) -> bool {
         match kind {
-            EventKind::Result {
-                call, error: None, ..
-            } => matches!(*call, "begin" | "start" | "wait"),
+            EventKind::Result { error, listed, .. } => error.is_none() && listed.is_none(),
             EventKind::Group { .. } => self.is_routine_api("JoinGroup"),
             EventKind::Offset { .. } => self.is_routine_api("OffsetCommit"),
             EventKind::Message(message) => self.is_routine_api(message.api),
