@@ -1,0 +1,105 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { encodeRequest } from 'kafka-xray';
+import { writePcap } from 'kafka-xray/capture';
+import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/index.mjs';
+
+const SAMPLE = readFileSync(new URL('../fixtures/capture/transactions-lo.pcapng', import.meta.url));
+
+const panel = (page, name) => page.getByRole('region', { name, exact: typeof name === 'string' });
+const frames = (page) => page.getByRole('listbox', { name: 'Frames', exact: true });
+const story = (page, name) =>
+  page.getByRole('listbox', { name: 'Producers and members' }).getByRole('option', { name });
+
+async function drop(page, bytes) {
+  await frames(page).waitFor();
+  const file = { name: 'mine.pcap', mimeType: 'application/octet-stream', buffer: Buffer.from(bytes) };
+  await page.locator('input[type=file]').setInputFiles(file);
+}
+
+pageTest(
+  'a finding leads to its frame, its inferred state, its bytes and its lesson',
+  async ({ page, open }) => {
+    await open('#/capture');
+    await page.getByRole('img', { name: 'Transaction coordinator: Empty' }).waitFor();
+    assert.equal(await page.getByRole('listbox', { name: 'Transactions' }).getByRole('option').count(), 3);
+
+    const fenced = panel(page, 'Findings').getByRole('listitem').filter({ hasText: 'PRODUCER_FENCED' });
+    assert.equal(await fenced.getByRole('link').getAttribute('href'), '#/lab/zombie-fencing');
+    await fenced.getByRole('button').click();
+    await frames(page)
+      .getByRole('option', { selected: true, name: /PRODUCER_FENCED/ })
+      .waitFor();
+    await panel(page, 'Coordinator state').getByText('inferred').waitFor();
+    await panel(page, /EndTxn v5 response/)
+      .getByRole('treeitem', { name: /errorCode/ })
+      .waitFor();
+    await checkAccessibility(page);
+
+    await frames(page).press('ArrowUp');
+    await panel(page, /EndTxn v5 request/).waitFor();
+    await panel(page, 'Findings')
+      .getByRole('listitem')
+      .filter({ hasText: 'Eviction loop' })
+      .getByRole('button')
+      .click();
+    await page.getByRole('img', { name: 'Group member: Evicted' }).waitFor();
+  },
+);
+
+pageTest('filters narrow the frames', async ({ page, open }) => {
+  await open('#/capture');
+  const filter = (label, option) => page.getByLabel(label, { exact: true }).selectOption({ label: option });
+  const count = (text) => panel(page, 'Frames').getByText(text, { exact: true }).waitFor();
+  await filter('API', 'EndTxn');
+  await count('6 frames of payments');
+  await filter('Transactional id', 'billing');
+  await count('4 frames of billing');
+  await filter('Error', 'Any error');
+  await count('1 frame of billing');
+  await filter('Transactional id', 'No filter');
+  await filter('Error', 'No filter');
+  await filter('Client id', 'kcat');
+  await page.getByRole('button', { name: 'Look in all frames' }).click();
+  await count('2 frames');
+  await page.getByLabel('To second').fill('0.001');
+  await count('0 frames');
+});
+
+pageTest(
+  'a cut file shows what came before the cut, on a phone',
+  async ({ page, open }) => {
+    await open('#/capture');
+    await drop(page, SAMPLE.subarray(0, -400));
+    await page.getByRole('alert').filter({ hasText: 'cut short' }).waitFor();
+    await story(page, /All frames/).click();
+    await frames(page)
+      .getByRole('option', { name: /invalid: MALFORMED/ })
+      .first()
+      .click();
+    await page.getByText('This frame cannot be decoded').waitFor();
+    await checkFitsWidth(page);
+    await checkAccessibility(page);
+
+    await drop(page, 'some text, and not a capture');
+    await page.getByRole('alert').filter({ hasText: 'not a pcap or pcapng file' }).waitFor();
+  },
+  { viewport: PHONE, colorScheme: 'dark' },
+);
+
+pageTest('a long capture turns pages, and its ids stay text', async ({ page, open }) => {
+  const clientId = '<img src=x>';
+  const frame = encodeRequest({
+    api: 'Produce',
+    apiVersion: 9,
+    correlationId: 1,
+    clientId,
+    body: { acks: 0 },
+  });
+  const sent = (_, time) => ({ time, client: 'a', server: 'b', direction: 'request', frame });
+  await open('#/capture');
+  await drop(page, writePcap(Array.from({ length: 20_002 }, sent)));
+  await page.getByRole('button', { name: 'Later frames' }).click();
+  await panel(page, /Frame 20001/).waitFor();
+  assert.equal(await frames(page).getByText(clientId).count(), 2);
+});

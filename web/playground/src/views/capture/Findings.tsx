@@ -1,0 +1,68 @@
+import type { Finding } from 'kafka-xray/capture';
+import { useState } from 'react';
+import { formatCount, plural } from '../../lib/format';
+import { href } from '../../lib/route';
+import { Badge, Button, LinkButton, Panel } from '../../ui';
+import { FINDINGS, type Story } from './stories';
+
+const FIRST_SHOWN = 4;
+const MORE_SHOWN = 50;
+
+interface Props {
+  findings: Finding[];
+  stories: Story[];
+  onShow: (story: number, frame: number) => void;
+}
+
+export function Findings({ findings, stories, onShow }: Props) {
+  const [limit, setLimit] = useState(FIRST_SHOWN);
+  if (findings.length === 0) return null;
+  const hidden = findings.length - limit;
+  return (
+    <Panel
+      flush
+      title="Findings"
+      meta={formatCount(findings.length)}
+      actions={
+        hidden > 0 && (
+          <Button size="small" variant="quiet" onClick={() => setLimit(limit + MORE_SHOWN)}>
+            Show {Math.min(hidden, MORE_SHOWN)} more
+          </Button>
+        )
+      }
+    >
+      <ul className="capture-findings">
+        {findings.slice(0, limit).map(({ kind, story, message, count, frames, lesson }) => {
+          const { title, tone } = FINDINGS[kind];
+          const name = stories.find(({ id }) => id === story)?.name;
+          const frame = frames[kind === 'retry' ? 1 : 0] ?? 0;
+          return (
+            <li key={`${kind} ${story} ${frames}`}>
+              <div>
+                <Badge tone={tone}>{title}</Badge>
+              </div>
+              <p>
+                <strong>{name}</strong>
+                {count > 1 && `, ${plural(count, 'time')}`}: {message}
+              </p>
+              <div className="row">
+                <Button size="small" onClick={() => onShow(story, frame)}>
+                  Show frame {frame}
+                </Button>
+                {/* In this tab the lesson would close the file. */}
+                <LinkButton
+                  size="small"
+                  href={href(`lab/${lesson}`)}
+                  target="_blank"
+                  aria-label={`Lesson: ${title}`}
+                >
+                  Lesson
+                </LinkButton>
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+    </Panel>
+  );
+}

@@ -1,0 +1,65 @@
+import { formatBytes, formatCount, formatDuration, formatTime, plural } from '../../lib/format';
+import { Empty, Notice } from '../../ui';
+import type { Opened } from './model';
+
+/** What the file holds, and all of it that could not be read. Without a `name` it is the example. */
+export function Overview({ name, opened }: { name?: string; opened: Opened }) {
+  const { totals, damage, startTime, endTime, omissions } = opened.report;
+  const frames = totals.requests + totals.responses + totals.saslTokens;
+  return (
+    <>
+      <p className="capture-overview">
+        <strong>{name ?? 'Example: the Java client, librdkafka and KafkaJS against Kafka 4.4.'}</strong>{' '}
+        <span className="muted">
+          {plural(frames, 'frame')} on {plural(totals.kafkaConnections, 'connection')}
+          {startTime !== null &&
+            `, over ${formatDuration((endTime ?? 0) - startTime)} from ${formatTime(startTime)}`}
+          .
+        </span>
+      </p>
+      {damage && (
+        <Notice tone="danger" title="The file is damaged. Everything before the damage is shown.">
+          {damage.message}
+        </Notice>
+      )}
+      {omissions.length > 0 && <Notice title="Limits were reached">{omissions.join(' ')}</Notice>}
+      <Remarks opened={opened} />
+      {totals.kafkaConnections === 0 && (
+        <Empty title="No Kafka request was found">
+          The file has {plural(totals.packets, 'packet')}, {plural(totals.tlsConnections, 'TLS connection')}{' '}
+          and {plural(totals.otherConnections, 'other TCP connection')}.
+        </Empty>
+      )}
+    </>
+  );
+}
+
+function Remarks({ opened: { report, notices, noticeCount } }: { opened: Opened }) {
+  const { totals } = report;
+  const parts = [
+    totals.invalidFrames > 0 && plural(totals.invalidFrames, 'invalid frame'),
+    totals.skippedBytes > 0 && `${formatBytes(totals.skippedBytes)} skipped`,
+    totals.missingBytes > 0 && `${formatBytes(totals.missingBytes)} not captured`,
+    totals.unreadablePackets > 0 && plural(totals.unreadablePackets, 'unreadable packet'),
+    totals.tlsConnections > 0 && plural(totals.tlsConnections, 'TLS connection'),
+  ].filter(Boolean);
+  if (parts.length === 0) return null;
+  return (
+    <details className="capture-remarks">
+      <summary>Could not be read: {parts.join(', ')}</summary>
+      <ul>
+        {totals.invalidFrames > 0 && <li>To list the invalid frames, filter all frames by any error.</li>}
+        {notices.map(({ connection, message }, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: the list never changes
+          <li key={index}>
+            {connection !== null && `Connection ${connection}: `}
+            {message}
+          </li>
+        ))}
+        {noticeCount > notices.length && (
+          <li>And {formatCount(noticeCount - notices.length)} more, which the capture command lists.</li>
+        )}
+      </ul>
+    </details>
+  );
+}
