@@ -1,0 +1,78 @@
+// The capture command against `tshark -Y kafka`, in time and memory.
+// Usage: node tests/bench/capture.mjs [--megabytes 500] [--shape NAME] [--cpu-time]
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { writeTraffic } from './support/capture-traffic.mjs';
+import { heading, table } from './support/report.mjs';
+
+const SHAPES = {
+  mixed: {
+    label: 'batches of 1 to 100 records of 200 B',
+    batchSizes: [1, 1, 1, 10, 10, 100],
+    valueBytes: 200,
+  },
+  large: { label: 'batches of 100 records of 1 KB', batchSizes: [100], valueBytes: 1000 },
+  small: { label: 'batches of 1 record of 100 B', batchSizes: [1], valueBytes: 100 },
+};
+const COMMAND = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const PRINT_PEAK = 'process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS))';
+
+const { values } = parseArgs({
+  options: {
+    megabytes: { type: 'string', default: '500' },
+    shape: { type: 'string', multiple: true, default: ['mixed', 'large'] },
+    'cpu-time': { type: 'boolean' },
+  },
+  strict: false,
+});
+
+/** Runs a program with its output going through a pipe, and counts the lines. */
+function measure(...words) {
+  const script = 'set -o pipefail; TIMEFORMAT="seconds %R %U %S"; { time "$@"; } | wc -l';
+  const { status, stdout, stderr } = spawnSync('bash', ['-c', script, 'bash', ...words], {
+    encoding: 'utf8',
+  });
+  assert.equal(status, 0, `${words[0]} failed:\n${stderr}`);
+  const [wall, user, system] = /^seconds (.*)$/m.exec(stderr)[1].split(' ').map(Number);
+  const peak = /^peak (\d+)$/m.exec(stderr)?.[1];
+  return {
+    seconds: values['cpu-time'] ? user + system : wall,
+    lines: Number(stdout),
+    megabytes: peak * 1024e-6,
+  };
+}
+
+heading(`Captures of ${values.megabytes} MB`);
+const row = table('Traffic and command', 'Frames', 'Seconds', 'Times tshark', 'Peak MB');
+const directory = mkdtempSync(join(tmpdir(), 'kafka-xray-'));
+try {
+  for (const name of values.shape) {
+    const file = join(directory, 'traffic.pcap');
+    const frames = writeTraffic(file, values.megabytes * 1e6, SHAPES[name]);
+    const tshark = measure('tshark', '-n', '-r', file, '-Y', 'kafka');
+    assert.equal(tshark.lines, frames, 'tshark must have recognised every frame');
+    row(`**${SHAPES[name].label}**`, String(frames));
+    row('tshark -n -Y kafka', '', tshark.seconds.toFixed(1), '1');
+    for (const flags of [[], ['--summary'], ['--json']]) {
+      const node = [process.execPath, '--import', `data:text/javascript,${PRINT_PEAK}`];
+      const ours = measure(...node, COMMAND, 'capture', file, ...flags);
+      assert.ok(
+        flags[0] === '--summary' || ours.lines >= frames,
+        'the command must have printed every frame',
+      );
+      const figures = [
+        ours.seconds.toFixed(1),
+        (tshark.seconds / ours.seconds).toFixed(1),
+        ours.megabytes.toFixed(0),
+      ];
+      row(['kafka-xray capture', ...flags].join(' '), '', ...figures);
+    }
+  }
+} finally {
+  rmSync(directory, { recursive: true });
+}
