@@ -1,7 +1,7 @@
 //! One TCP connection: what it carries, which end is the client, and how it ended.
 
 use super::Output;
-use super::expect::{Requests, Responses, is_tls};
+use super::expect::{Requests, Responses, Sender, is_tls};
 use super::framer::{Cause, Framer, Piece, Skip};
 use super::frames::Exchanges;
 use crate::limits::MAX_LISTED_CONNECTIONS;
@@ -54,26 +54,37 @@ impl Session {
         if stamp.packet > self.stamps[side].packet {
             self.stamps[side] = stamp;
         }
-        let is_opening = self.framers[side].is_opening();
+        let sender = match self.client {
+            Some(_) if self.framers[side].is_opening() => Sender::Opener,
+            Some(_) if self.exchanges.is_some() => Sender::Client,
+            _ => Sender::Unknown,
+        };
         self.framers[side].push(bytes);
         if self.exchanges.is_none() && self.client == Some(1 - side) {
             return self.framers[side].expect_responses();
         }
-        while let Some(piece) = self.next_piece(side, is_opening, output) {
+        while let Some(piece) = self.next_piece(side, sender, output) {
             self.take(side, piece, self.stamps[side], output);
         }
     }
 
-    pub(super) fn lose(
-        &mut self,
-        side: Side,
-        length: u64,
-        loss: Loss,
-        stamp: Stamp,
-        output: &mut Output,
-    ) {
+    pub(super) fn lose(&mut self, side: Side, length: u64, loss: Loss, output: &mut Output) {
+        // Under a short snap length no frame is ever whole, so none can prove itself by decoding.
+        let requests = Requests {
+            pairing: &Pairing::default(),
+            sender: Sender::Client,
+        };
+        if self.exchanges.is_none()
+            && loss == Loss::SnapLength
+            && let Some(skipped) = self.framers[side].settle(&requests)
+        {
+            self.recognise(side, false, self.stamps[side], output);
+            if let Some(piece) = skipped {
+                self.take(side, piece, self.stamps[side], output);
+            }
+        }
         if let Some(piece) = self.framers[side].gap(length, loss) {
-            self.take(side, piece, stamp, output);
+            self.take(side, piece, self.stamps[side], output);
         }
     }
 
@@ -122,12 +133,12 @@ impl Session {
             .is_some_and(|exchanges| exchanges.connection.tls)
     }
 
-    fn next_piece(&mut self, side: Side, is_opening: bool, output: &mut Output) -> Option<Piece> {
+    fn next_piece(&mut self, side: Side, sender: Sender, output: &mut Output) -> Option<Piece> {
         let framer = &mut self.framers[side];
         let Some(Exchanges { pairing, .. }) = &self.exchanges else {
             let piece = framer.next(&Requests {
                 pairing: &Pairing::default(),
-                is_opening,
+                sender,
             });
             if piece.is_some() || framer.has_place() {
                 self.recognise(side, false, self.stamps[side], output);
@@ -135,10 +146,7 @@ impl Session {
             return piece;
         };
         if self.client == Some(side) {
-            framer.next(&Requests {
-                pairing,
-                is_opening,
-            })
+            framer.next(&Requests { pairing, sender })
         } else {
             framer.next(&Responses(pairing))
         }

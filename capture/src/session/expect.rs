@@ -19,8 +19,16 @@ const MAX_BELIEVABLE_VERSION: i16 = 63;
 
 pub(super) struct Requests<'a> {
     pub(super) pairing: &'a Pairing<Pending>,
-    /// Whether the bytes are the first of their connection.
-    pub(super) is_opening: bool,
+    pub(super) sender: Sender,
+}
+
+/// What is known of the side that sent the bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sender {
+    /// It opened the connection, and these are its first bytes.
+    Opener,
+    Client,
+    Unknown,
 }
 
 pub(super) struct Responses<'a>(pub(super) &'a Pairing<Pending>);
@@ -36,7 +44,14 @@ impl Expectation for Requests<'_> {
         };
         let is_named = is_believable(&request) && request.client_id.is_some_and(is_name);
         let is_short = declared_length(start) < Some(MIN_PRODUCE_BYTES);
-        if is_named && (self.is_opening || request.api_key.name().is_some()) {
+        let is_trusted = match self.sender {
+            Sender::Opener => true,
+            Sender::Client => request.api_key.name().is_some(),
+            // A response can read as a request header: its correlation id as the API and version,
+            // and its first topic as the client id. So the whole frame must decode.
+            Sender::Unknown => false,
+        };
+        if is_named && is_trusted {
             Likeness::Strong
         } else if request.is_known() && !(request.api_key == ApiKey::PRODUCE && is_short) {
             Likeness::Possible

@@ -1,6 +1,6 @@
 //! Cuts one direction of a connection into frames, and recovers when bytes are missing.
 
-use super::search::{Expectation, Search, declared_length};
+use super::search::{Expectation, Likeness, Search, declared_length};
 use crate::tcp::Loss;
 use bytes::Bytes;
 use kafka_xray_codec::stream::Splitter;
@@ -130,6 +130,11 @@ impl Framer {
             let message = format!("found a size of {size} bytes, but no header that fits it");
             Error::new(ErrorKind::Malformed, message)
         })
+    }
+
+    /// Settles for the frame that the search is waiting on, if its header alone is convincing.
+    pub(super) fn settle(&mut self, expected: &dyn Expectation) -> Option<Option<Piece>> {
+        (expected.likeness(self.splitter.buffered()) == Likeness::Strong).then(|| self.end_skip())
     }
 
     /// Accounts for bytes that were sent but not captured.

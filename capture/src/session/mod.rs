@@ -56,9 +56,7 @@ impl Sessions {
         match chunk {
             Chunk::Opened => session.open(side),
             Chunk::Bytes(bytes) => session.receive(side, &bytes, stamp, &mut self.output),
-            Chunk::Missing(length, loss) => {
-                session.lose(side, length, loss, stamp, &mut self.output)
-            }
+            Chunk::Missing(length, loss) => session.lose(side, length, loss, &mut self.output),
             Chunk::Fin => session.hang_up(side, "closed", stamp),
             Chunk::Reset => session.hang_up(side, "reset", stamp),
             Chunk::Closed => {

@@ -61,6 +61,10 @@ impl ProducerStory {
         self.report
     }
 
+    pub(super) fn has_open_transaction(&self) -> bool {
+        self.open.is_some()
+    }
+
     /// What became of the latest EndTxn, if it was sent for the open transaction.
     fn ending(&self) -> Option<Answer> {
         let (open, attempt) = (self.open.as_ref()?, self.attempts.get(&ApiKey::END_TXN)?);

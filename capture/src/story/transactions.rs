@@ -355,7 +355,10 @@ impl Stories {
         let followed = markers.filter_map(|(identity, commit)| {
             Some((self.involve(frame, None, identity.id)?, identity, commit))
         });
-        Some(Question::Markers(followed.collect()))
+        let mut followed: Vec<_> = followed.collect();
+        // The others are for transactions whose EndTxn was seen.
+        followed.retain(|(story, ..)| self.producers[story].has_open_transaction());
+        Some(Question::Markers(followed))
     }
 
     /// A producer has one request of each coordinator API in flight, so a second one is a retry.

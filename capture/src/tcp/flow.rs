@@ -47,6 +47,9 @@ impl Flow {
         if segment.acknowledged.is_some() {
             self.halves[1 - side].acknowledged = segment.acknowledged;
         }
+        if let (true, Some(first)) = (segment.syn, segment.acknowledged) {
+            self.halves[1 - side].synchronise(first.wrapping_sub(1));
+        }
         let half = &mut self.halves[side];
         if segment.syn {
             half.synchronise(segment.sequence);

@@ -68,7 +68,7 @@ impl Half {
     }
 
     pub(super) fn synchronise(&mut self, sequence: u32) {
-        self.syn = Some(sequence);
+        self.syn.get_or_insert(sequence);
         self.start_at(self.position(sequence.wrapping_add(1)));
     }
 
@@ -145,6 +145,8 @@ impl Half {
         }
         if segment.fin && !self.finished {
             self.finished = true;
+            // An acknowledgement captured early may have counted the FIN as a byte.
+            self.sent = Some(end);
             deliver(segment.stamp, Chunk::Fin);
         }
         self.advance_to(end.max(next));

@@ -296,6 +296,10 @@ impl Reassembler {
         let (id, mut rank) = (flow.id, flow.rank);
         self.held_bytes -= flow.held_bytes();
         action(flow, &mut |side, stamp, chunk| {
+            // A gap is stamped with the packet that revealed it, but belongs before what it held up.
+            if !matches!(chunk, Chunk::Missing(..)) {
+                rank = rank.max(stamp.packet);
+            }
             let delivery = Delivery {
                 flow: id,
                 ends,
@@ -303,7 +307,6 @@ impl Reassembler {
                 stamp,
                 chunk,
             };
-            rank = rank.max(stamp.packet);
             self.deliveries += 1;
             self.output_bytes += delivery.size();
             self.output.insert((rank, self.deliveries), delivery);

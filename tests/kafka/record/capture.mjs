@@ -1,7 +1,7 @@
 // Remakes tests/fixtures/capture/clients.*: real clients against a real broker, recorded by tcpdump.
 import { writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { requestLogLines } from '../capture/request-log.mjs';
+import { requestLogLines } from '../../node/support/capture.mjs';
 import { recordTraffic } from '../capture/traffic.mjs';
 
 const { pcap, how, logged } = await recordTraffic();

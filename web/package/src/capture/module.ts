@@ -2,6 +2,7 @@ import { core } from '../runtime/core.js';
 import { WasmModule, type WasmSource } from '../runtime/loader.js';
 import * as bindings from '../wasm/capture.js';
 
+/** @internal */
 export const capture = new WasmModule(
   bindings,
   'kafka-xray/capture',
