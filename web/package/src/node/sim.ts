@@ -1,0 +1,3 @@
+import './disk.js';
+
+export * from '../sim/index.js';
