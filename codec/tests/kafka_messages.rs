@@ -93,10 +93,8 @@ fn the_schemas_have_exactly_kafkas_messages_and_versions() {
                 .map(|version| (message.name.to_owned(), version))
         })
         .collect();
-    assert_eq!(
-        known.symmetric_difference(&recorded).collect::<Vec<_>>(),
-        [&(String::new(), 0); 0]
-    );
+    let unmatched: Vec<_> = known.symmetric_difference(&recorded).collect();
+    assert!(unmatched.is_empty(), "{unmatched:?}");
 }
 
 #[test]
