@@ -22,11 +22,17 @@ macro_rules! structure {
             pub unknown_tagged_fields: alloc::vec::Vec<$crate::TaggedField>,
         }
 
+        impl $name {
+            const FIELDS: &'static [$crate::schema::Field; <[&str]>::len(&[$(stringify!($field)),*])] =
+                &[$(field!($ty, $($rules)*)),*];
+        }
+
         impl Default for $name {
             #[inline]
             fn default() -> Self {
+                let [$($field),*] = Self::FIELDS;
                 Self {
-                    $($field: $crate::messages::FieldValue::default_for(const { &field!($ty, $($rules)*) }),)*
+                    $($field: $crate::messages::FieldValue::default_for($field),)*
                     unknown_tagged_fields: alloc::vec::Vec::new(),
                 }
             }
@@ -36,7 +42,7 @@ macro_rules! structure {
         impl $crate::messages::Structure for $name {
             const STRUCT: &'static $crate::schema::Struct = &$crate::schema::Struct {
                 name: stringify!($name),
-                fields: &[$(field!($ty, $($rules)*)),*],
+                fields: Self::FIELDS,
             };
 
             #[inline]
@@ -45,13 +51,15 @@ macro_rules! structure {
                 decoder: &mut $crate::walk::Decoder<'_>,
                 pass: $crate::walk::Pass,
             ) -> $crate::Result<()> {
-                $($crate::messages::read_field(decoder, pass, const { &field!($ty, $($rules)*) }, &mut self.$field)?;)*
+                let [$($field),*] = Self::FIELDS;
+                $($crate::messages::read_field(decoder, pass, $field, &mut self.$field)?;)*
                 Ok(())
             }
 
             #[inline]
             fn write_fields(&self, encoder: &mut $crate::walk::StructEncoder<'_>) -> $crate::Result<()> {
-                $(encoder.field(const { &field!($ty, $($rules)*) }, &mut &self.$field)?;)*
+                let [$($field),*] = Self::FIELDS;
+                $(encoder.field($field, &mut &self.$field)?;)*
                 Ok(())
             }
 
