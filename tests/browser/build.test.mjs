@@ -1,0 +1,178 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { decodeBatches, decodeRequest, encodeRequest } from 'kafka-xray';
+import { cache, root } from '../../pkg-scripts/process.mjs';
+import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/index.mjs';
+
+const FRAME =
+  '0000002b001600041027c4d1000464656d6f000d636166652d626561642d34320000ea6048fbac252265b1f500c800';
+const hexOf = (bytes) => Buffer.from(bytes).toString('hex');
+const fixture = (name) => readFileSync(join(root, 'tests/fixtures', name));
+const field = (page, path) => page.getByLabel(path, { exact: true });
+const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+
+async function copied(page, format) {
+  await page.getByRole('tab', { name: format, exact: true }).click();
+  return page.getByRole('tabpanel', { name: format, exact: true }).locator('pre').textContent();
+}
+
+/** Waits until the built bytes end as given, and returns them all. */
+async function bytesEnding(page, ending) {
+  const shown = page
+    .getByRole('tabpanel', { name: 'Hex' })
+    .locator('pre', { hasText: new RegExp(`${ending}$`) });
+  return Buffer.from(await shown.textContent(), 'hex');
+}
+
+pageTest('bytes follow the form, and a mistake is shown at its field', async ({ page, open }) => {
+  await open('#/build');
+  await field(page, 'transactionalId').fill('é');
+  assert.equal(
+    hexOf(await bytesEnding(page, '03c3a90000ea6000')),
+    '000000170016000200000001000464656d6f0003c3a90000ea6000',
+  );
+  await checkAccessibility(page);
+
+  await field(page, 'transactionTimeoutMs').fill('2147483648');
+  await page.getByRole('alert').getByText('transactionTimeoutMs: expected a whole number').waitFor();
+  assert.equal(await field(page, 'transactionTimeoutMs').getAttribute('aria-invalid'), 'true');
+  await field(page, 'transactionTimeoutMs').fill('0x10');
+  await field(page, 'transactionalId is null').press('Space');
+  await bytesEnding(page, '6f00000000001000');
+});
+
+pageTest(
+  'two versions are compared field by field',
+  async ({ page, open }) => {
+    await open('#/build');
+    const rows = page.getByRole('table', { name: 'Fields that differ' }).getByRole('row');
+    await press(page, 'ListTransactions v0 and v1');
+    await rows.filter({ hasText: 'durationFilter' }).getByText('ff ff ff ff ff ff ff ff').waitFor();
+    assert.equal(await rows.count(), 4, 'the heading, the size, the version and the new field');
+    await press(page, 'InitProducerId v1 and v2');
+    await rows
+      .filter({ hasText: 'transactionalId' })
+      .getByText(/^00 0a 70/)
+      .waitFor();
+    await checkAccessibility(page);
+    await press(page, 'A pattern that v1 cannot carry');
+    await page.getByText('UNSUPPORTED_VERSION').waitFor();
+  },
+  { colorScheme: 'dark' },
+);
+
+pageTest(
+  'a batch inside a Produce request keeps its lengths and CRC right',
+  async ({ page, open }) => {
+    await open('#/build');
+    await page.getByLabel('API', { exact: true }).selectOption('Produce');
+    const records = 'topicData[0].partitionData[0].records';
+    await press(page, 'Add to topicData');
+    await press(page, 'Add to topicData[0].partitionData');
+    await field(page, `${records} is null`).uncheck();
+    await press(page, `Add to ${records}`);
+    await field(page, `${records}[0].records[0].value`).fill('<b>hi</b>');
+    const frame = await bytesEnding(page, `${hexOf('<b>hi</b>')}00000000`);
+    const [batch] = decodeBatches(decodeRequest(frame).body.topicData[0].partitionData[0].records).batches;
+    assert.equal(Buffer.from(batch.records[0].value).toString(), '<b>hi</b>');
+    await checkFitsWidth(page);
+    await checkAccessibility(page);
+  },
+  { viewport: PHONE },
+);
+
+pageTest('a marker is built', async ({ page, open }) => {
+  await open('#/build');
+  await page.getByRole('radio', { name: 'Marker' }).check();
+  await field(page, 'type').selectOption('abort');
+  await field(page, 'coordinatorEpoch').fill('7');
+  const [batch] = decodeBatches(await bytesEnding(page, '08000000000c00000000000700')).batches;
+  assert.deepEqual(
+    [batch.isControl, batch.isTransactional, batch.records[0].control.type],
+    [true, true, 'abort'],
+  );
+});
+
+pageTest(
+  'an inspected message opens for editing, and its link opens the same bytes',
+  async ({ page, open }) => {
+    await open(`#/inspect?hex=${FRAME}`);
+    await page.getByRole('button', { name: /Build/ }).click();
+    await field(page, 'producerEpoch').fill('201');
+    await bytesEnding(page, '00c900');
+    await press(page, 'Copy link');
+    await page.getByRole('status').filter({ hasText: 'Copied' }).waitFor();
+    const { hash } = new URL(await page.evaluate(() => navigator.clipboard.readText()));
+    assert.equal(hash, `#/build?v=1&as=request&hex=${FRAME.replace(/c800$/, 'c900')}`);
+    await open(`${hash}&compare=3`);
+    assert.equal(await field(page, 'producerEpoch').inputValue(), '201');
+    await page.getByRole('heading', { name: /Version 3/ }).waitFor();
+  },
+);
+
+pageTest('a secret is not shown until asked for', async ({ page, open }) => {
+  const body = { authBytes: Buffer.from('\0user\0hunter2') };
+  await open(
+    `#/build?v=1&as=request&hex=${hexOf(encodeRequest({ api: 'SaslAuthenticate', apiVersion: 1, body }))}`,
+  );
+  await page.getByText('This message holds a secret').waitFor();
+  assert.equal(await field(page, 'authBytes').count(), 0);
+  await press(page, 'Show it and edit');
+  await bytesEnding(page, hexOf('hunter2'));
+});
+
+pageTest('every format that can be copied gives the same bytes', async ({ page, open }) => {
+  const awkward = encodeRequest({
+    api: 'AlterClientQuotas',
+    apiVersion: 1,
+    clientId: '"\\\n</script>`{}\u202e\udcff',
+    unknownTaggedFields: [{ tag: 3, data: Uint8Array.of(0x22) }],
+    body: {
+      entries: [
+        { entity: [{ entityType: '😀"', entityName: null }], ops: [{ value: -1.5e-7, remove: true }] },
+      ],
+    },
+  });
+  const cases = [
+    ['as=request', hexOf(awkward)],
+    ['as=response&api=Fetch&version=12', hexOf(fixture('transaction/fetch-response-v12.bin'))],
+    ['as=batches', hexOf(fixture('transaction/transaction-state.log'))],
+    ['as=message&message=TransactionLogKey&version=0', '0000000174'],
+  ];
+  const project = join(cache, 'snippets');
+  mkdirSync(project, { recursive: true });
+  const output = (program, args, input) =>
+    execFileSync(program, args, { cwd: root, input, encoding: 'utf8' }).trim();
+  const modules = [];
+  for (const [subject, hex] of cases) {
+    await open(`#/build?v=1&${subject}&hex=${hex}`);
+    await bytesEnding(page, hex);
+    assert.equal(hexOf(Buffer.from(await copied(page, 'Base64'), 'base64')), hex);
+    const encoded = output(
+      process.execPath,
+      ['dist/cli/main.js', 'encode', '--format', 'hex'],
+      await copied(page, 'JSON'),
+    );
+    assert.equal(encoded.replaceAll('\n', ''), hex);
+    assert.equal(output(process.execPath, ['--input-type=module'], await copied(page, 'JavaScript')), hex);
+    modules.push(await copied(page, 'Rust'));
+  }
+
+  const blocks = modules.map((code) => `{\n${code}\nmain().unwrap();\n}`);
+  writeFileSync(join(project, 'main.rs'), `fn main() {\n${blocks.join('\n')}\n}`);
+  const manifest = [
+    '[package]\nname = "snippets"\nedition = "2024"\n[workspace]',
+    '[[bin]]\nname = "snippets"\npath = "main.rs"',
+    '[profile.dev]\ndebug = false',
+    `[dependencies]\nkafka-xray-codec = { path = ${JSON.stringify(join(root, 'codec'))} }`,
+  ];
+  writeFileSync(join(project, 'Cargo.toml'), manifest.join('\n'));
+  cpSync(join(root, 'Cargo.lock'), join(project, 'Cargo.lock'));
+  const printed = output('cargo', ['run', '--quiet', '--manifest-path', join(project, 'Cargo.toml')]);
+  assert.deepEqual(
+    printed.split('\n'),
+    cases.map(([, hex]) => hex),
+  );
+});

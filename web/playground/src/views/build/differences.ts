@@ -1,0 +1,37 @@
+import { rankReadings, type Span, type Subject, spanTree } from 'kafka-xray';
+import type { ByteRange } from '../../components/bytes';
+import { isSame } from './fields';
+
+/** A field whose bytes differ between two versions, or that only one has. */
+export interface Difference {
+  path: string;
+  ranges: [ByteRange | undefined, ByteRange | undefined];
+}
+
+export interface Side {
+  bytes: Uint8Array;
+  subject: Subject;
+}
+
+/** The bytes that each field owns itself: a value, or the count in front of an array's elements. */
+function ownBytes({ bytes, subject }: Side): Map<string, ByteRange> {
+  const owned = new Map<string, ByteRange>();
+  const add = (span: Span) => {
+    const children = span.hasChildren && span.type !== 'records' ? span.children() : [];
+    const end = children[0]?.start ?? span.end;
+    if (end > span.start) owned.set(span.path, { start: span.start, end });
+    children.forEach(add);
+  };
+  const [reading] = rankReadings(bytes, { as: subject });
+  if (reading) spanTree(bytes, reading).forEach(add);
+  return owned;
+}
+
+/** Compares field by field. Lining up the bytes alone would match any zero with any other. */
+export function differences(older: Side, newer: Side): Difference[] {
+  const [before, after] = [ownBytes(older), ownBytes(newer)];
+  const cut = ({ bytes }: Side, range?: ByteRange) => range && bytes.subarray(range.start, range.end);
+  return [...new Set([...after.keys(), ...before.keys()])]
+    .map((path): Difference => ({ path, ranges: [before.get(path), after.get(path)] }))
+    .filter(({ ranges }) => !isSame(cut(older, ranges[0]), cut(newer, ranges[1])));
+}
