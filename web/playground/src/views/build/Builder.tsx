@@ -2,7 +2,6 @@ import { describeMessage } from 'kafka-xray';
 import { useDeferredValue, useMemo, useState } from 'react';
 import { ByteInspector, bytesHref } from '../../components/bytes';
 import { apiHelp } from '../../help';
-import { plural } from '../../lib/format';
 import { Button, CopyButton, Notice, Panel, View } from '../../ui';
 import { Chooser } from './Chooser';
 import { Comparison } from './Comparison';
@@ -111,9 +110,7 @@ export function Builder({ start }: { start: Work }) {
           )}
           {shown.compareWith !== undefined && <Comparison draft={shown.draft} other={shown.compareWith} />}
           {bytes && bytes.length > 0 && shown.compareWith === undefined && (
-            <Panel title="Bytes" meta={plural(bytes.length, 'byte')}>
-              <ByteInspector bytes={bytes} as={subjectOf(shown.draft)} label="Built bytes" compact />
-            </Panel>
+            <ByteInspector bytes={bytes} as={subjectOf(shown.draft)} label="Built bytes" compact />
           )}
           {bytes && <Export bytes={bytes} draft={shown.draft} />}
         </div>
