@@ -43,10 +43,20 @@ impl<'a> Frames<'a> {
         }
     }
 
+    /// A short response can also pass for a Produce request, so that is only the second choice.
+    fn is_response(&self, frame: &[u8], kind: FrameKind) -> bool {
+        let fits = |kind| {
+            Layout::read(Reader::new(frame), kind, true, self.limits, &mut ())
+                .fault
+                .is_none()
+        };
+        fits(kind) || !fits(FrameKind::Request)
+    }
+
     fn pair(&mut self, frame: &[u8]) -> FrameKind {
         let answers = |request: &([u8; 4], _)| frame.get(4..8) == Some(&request.0);
         if let Some(index) = self.unanswered.iter().position(answers)
-            && visit::request(frame, self.limits, &mut ()).is_err()
+            && self.is_response(frame, self.unanswered[index].1)
         {
             return self.unanswered.remove(index).1;
         }

@@ -30,6 +30,8 @@ pub use hint::{Hint, Kind};
 pub use paste::{Cut, Paste};
 pub use rank::{Confidence, Reading, Subject, rank};
 pub use secrets::Secret;
+#[doc(hidden)]
+pub use secrets::{is_secret, may_hold_secrets};
 pub use tree::{Bits, Children, Encoding, ErrorName, Parts, Prefix, Role, Source, Span};
 
 use crate::Error;

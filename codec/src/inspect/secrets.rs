@@ -42,8 +42,10 @@ const SECRET_BYTES: [&str; 6] = [
 
 const SECRET_SETTINGS: [&str; 5] = ["password", "jaas", "secret", "keystore.key", "credential"];
 
+/// Whether a field's value is secret.
+///
 /// `setting` is the latest `name` field, which in a list of configs says what `value` is.
-pub(super) fn is_secret(field: &Field, setting: &[u8]) -> bool {
+pub fn is_secret(field: &Field, setting: &[u8]) -> bool {
     match field.ty {
         Type::Bytes => SECRET_BYTES.contains(&field.name),
         Type::String if field.name == "value" => SECRET_SETTINGS
@@ -54,7 +56,7 @@ pub(super) fn is_secret(field: &Field, setting: &[u8]) -> bool {
 }
 
 /// Whether a message may hold a secret in a part that could not be read.
-pub(super) fn may_hold_secrets(message: &str) -> bool {
+pub fn may_hold_secrets(message: &str) -> bool {
     let words = [
         "SaslAuth",
         "DelegationToken",

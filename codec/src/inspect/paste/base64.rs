@@ -23,6 +23,7 @@ fn is_digit(byte: &u8) -> bool {
 pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
     let mut pieces = Vec::new();
     let mut position = 0;
+    let whole = text.trim_ascii().len();
     while position < text.len() {
         if leading(&text[position..], is_digit) < SHORTEST {
             position += 1;
@@ -39,7 +40,7 @@ pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
         piece.bytes = LENIENT.decode(&digits).unwrap_or_default();
         // Any long word is valid base64, so one must show more: zeros, or padding.
         let padded = text[end..].starts_with(b"=") && !text.get(end + 1).is_some_and(is_digit);
-        let alone = piece.place.len() == text.trim_ascii().len() && digits.len() >= 24;
+        let alone = piece.place.len() == whole && digits.len() >= 24;
         let is_hex = digits.iter().all(u8::is_ascii_hexdigit) && digits.contains(&b'0');
         if (piece.looks_like_kafka() || padded || alone) && !is_hex {
             pieces.push(piece);

@@ -62,8 +62,8 @@ pub(super) fn parse<'a>(line: Word<'a>, like: Option<Cells>) -> Option<Row<'a>> 
 
 /// The digits of an offset, and whether a colon or Netty's bar follows them.
 pub(super) fn offset(word: Word) -> Option<(Word, bool)> {
-    let opening = leading(word.text, |byte| b"|\"'`".contains(byte));
-    let text = &word.text[opening..];
+    let value = word.text.rsplit(|byte| *byte == b'=').next()?;
+    let text = &value[leading(value, |byte| b"|\"'`".contains(byte))..];
     let text = without_0x(text).unwrap_or(text);
     let (digits, mark) = text.split_at(leading(text, u8::is_ascii_hexdigit));
     let marked = matches!(mark, b":" | b"|");

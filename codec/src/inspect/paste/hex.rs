@@ -11,11 +11,11 @@ const LONG_WORD: usize = 15;
 
 pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
     let mut pieces = Vec::new();
-    let mut open: Option<(Run, &[u8])> = None;
+    let mut open: Option<Run> = None;
     for line in lines(text) {
         let line = without_comment(line);
         if line.text.trim_ascii() == b"*"
-            && let Some((run, _)) = &mut open
+            && let Some(run) = &mut open
         {
             let problem = "stands for repeated rows, and without offsets nothing says how many. \
                            Dump again with -v";
@@ -24,24 +24,15 @@ pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
         if !line.text.iter().any(u8::is_ascii_alphanumeric) {
             continue;
         }
-        let run = best_run(line);
-        let label = run
-            .as_ref()
-            .map(|run| &text[line.start..run.piece.place.start]);
-        match (&mut open, run.zip(label)) {
-            (Some((above, label_above)), Some((run, label)))
-                if ellipsis(&text[above.piece.place.end..]).is_none()
-                    && run.continues(above, text, line, alike(label, label_above)) =>
-            {
-                above.append(run);
-            }
+        match (&mut open, best_run(line)) {
+            (Some(above), Some(run)) if run.continues(above, text) => above.append(run),
             (_, next) => {
                 let finished = core::mem::replace(&mut open, next);
-                pieces.extend(finished.map(|(run, _)| run.finish(text)));
+                pieces.extend(finished.map(|run| run.finish(text)));
             }
         }
     }
-    pieces.extend(open.map(|(run, _)| run.finish(text)));
+    pieces.extend(open.map(|run| run.finish(text)));
     pieces
 }
 
@@ -70,15 +61,24 @@ fn without_comment(line: Word) -> Word {
 }
 
 /// Hex digits in a row. `piece.bytes` holds one digit in each byte until the run is finished.
-struct Run {
+struct Run<'a> {
     piece: Piece,
     words: usize,
+    /// What stands before it on its line, if that has any words.
+    label: Option<&'a [u8]>,
+    /// Words follow it on its line.
+    has_remark: bool,
 }
 
-impl Run {
+impl Run<'_> {
     fn new(start: usize) -> Self {
         let piece = Piece::new("hex", start);
-        Self { piece, words: 0 }
+        Self {
+            piece,
+            words: 0,
+            label: None,
+            has_remark: false,
+        }
     }
 
     fn merit(&self) -> (bool, usize) {
@@ -88,18 +88,22 @@ impl Run {
     }
 
     /// A line goes on from the one above if it holds nothing else, or has the same log prefix.
-    fn continues(&self, above: &Self, text: &[u8], line: Word, same_label: bool) -> bool {
-        let has_words = |part: &[u8]| part.iter().any(u8::is_ascii_alphanumeric);
-        let bare = !has_words(&text[line.start..self.piece.place.start]);
-        let after = &text[self.piece.place.end..line.end()];
-        let ends_line = !has_words(after) || ellipsis(after).is_some() || self.words > 2;
-        // A number at the end of a heading is not the start of the data below it.
-        let heading = above.piece.bytes.len() <= 12 && above.piece.bytes.first() != Some(&0);
-        let line_above = text[..above.piece.place.start]
-            .rsplit(|byte| *byte == b'\n')
-            .next();
-        let labelled = heading && line_above.is_some_and(has_words);
-        (bare || same_label) && !labelled && (ends_line || same_label)
+    fn continues(&self, above: &Self, text: &[u8]) -> bool {
+        if ellipsis(&text[above.piece.place.end..]).is_some() {
+            return false;
+        }
+        if let Some(label) = self.label {
+            return above.label.is_some_and(|other| alike(label, other));
+        }
+        // A number or an id in a heading is not the start of the data below it.
+        let digits = &above.piece.bytes;
+        let is_stray = digits.len() <= 12 || self.piece.bytes.starts_with(&[0; 6]);
+        let is_heading = above.label.is_some()
+            && digits.len() <= 64
+            && !above.merit().0
+            && (above.has_remark || (is_stray && digits.first() != Some(&0)));
+        let is_cut = ellipsis(&text[self.piece.place.end..]).is_some();
+        !is_heading && (!self.has_remark || is_cut || self.words > 2 || above.has_remark)
     }
 
     fn append(&mut self, mut next: Self) {
@@ -140,12 +144,13 @@ fn digits_of(word: Word<'_>) -> Option<&[u8]> {
 }
 
 /// The run of a line that is most likely its data.
-fn best_run(line: Word) -> Option<Run> {
-    let mut best: Option<Run> = None;
+fn best_run(line: Word<'_>) -> Option<Run<'_>> {
+    let (mut best, mut best_merit): (Option<Run>, _) = (None, None);
     let mut run: Option<Run> = None;
-    let mut keep = |run: Option<Run>| {
-        if run.as_ref().map(Run::merit) > best.as_ref().map(Run::merit) {
-            best = run;
+    let mut keep = |run: Option<Run<'static>>| {
+        let merit = run.as_ref().map(Run::merit);
+        if merit > best_merit {
+            (best, best_merit) = (run, merit);
         }
     };
     let mut words = tokens(line);
@@ -179,7 +184,12 @@ fn best_run(line: Word) -> Option<Run> {
         previous = Some(word);
     }
     keep(run);
-    best.map(|run| without_count(run, line))
+    let mut best = best?;
+    let has_words = |part: &[u8]| part.iter().any(u8::is_ascii_alphanumeric);
+    let place = best.piece.place.clone();
+    best.label = Some(&line.text[..place.start - line.start]).filter(|label| has_words(label));
+    best.has_remark = has_words(&line.text[place.end - line.start..]);
+    Some(without_count(best, line))
 }
 
 fn spoil(piece: &mut Piece, word: Word) {
@@ -204,9 +214,8 @@ fn spoil(piece: &mut Piece, word: Word) {
 fn ends_run(run: &Run, previous: Word, gap: &[u8], word: Word, gap_after: Option<&[u8]>) -> bool {
     let has = |marks: &[u8]| gap.iter().any(|byte| marks.contains(byte));
     let is_separator = gap_after == Some(gap);
-    let starts_data = word.text.starts_with(b"00") && !run.merit().0;
+    let starts_data = word.text.starts_with(b"00") && run.words <= 4 && !run.merit().0;
     let was_label = run.piece.bytes.first() != Some(&0)
-        && run.words <= 4
         && (word.text.len() != previous.text.len() || !is_separator);
     gap.windows(3).any(|dots| dots == b"...")
         || (starts_data && was_label && gap_after.is_none_or(|after| after != gap || has(b" ")))
@@ -233,7 +242,7 @@ fn is_typo(word: Word, previous: Option<Word>, next: Option<Word>) -> bool {
 }
 
 /// Drops the 47 of "read 47 00 00 00 2b ..." or "... c8 00 47 bytes".
-fn without_count(mut run: Run, line: Word) -> Run {
+fn without_count<'a>(mut run: Run<'a>, line: Word) -> Run<'a> {
     let (start, end) = (
         run.piece.place.start - line.start,
         run.piece.place.end - line.start,

@@ -7,6 +7,8 @@ use super::{
 use alloc::vec::Vec;
 
 const SHORTEST_WITHOUT_BRACKETS: usize = 6;
+/// Bounds the search for the end of a comment or a string, which keeps the scan linear.
+const LONGEST_ASIDE: usize = 256;
 
 pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
     let mut pieces = Vec::new();
@@ -54,7 +56,7 @@ impl<'a> Iterator for Items<'a> {
 impl<'a> Items<'a> {
     /// Erlang's `<<0,4,"demo">>`, or a mistyped number in the middle of a list.
     fn stray_item(&self, start: usize) -> Option<Word<'a>> {
-        let rest = &self.text[start..];
+        let rest = &self.text[start..self.text.len().min(start + LONGEST_ASIDE)];
         let follows_number = self.text[..self.position].last()?.is_ascii_hexdigit();
         let length = match rest {
             [b'"', quoted @ ..] if self.text[..start].ends_with(b",") => 2 + find(quoted, b"\"")?,
@@ -68,11 +70,17 @@ impl<'a> Items<'a> {
 
 fn skip_separators(text: &[u8], mut position: usize) -> usize {
     loop {
-        let rest = &text[position..];
+        let rest = &text[position..text.len().min(position + LONGEST_ASIDE)];
         position += match rest {
             [b' ' | b'\t' | b'\n' | b',' | b';', ..] => 1,
-            [b'/', b'/', ..] | [b'#' | b'%', b' ', ..] => leading(rest, |byte| *byte != b'\n'),
-            [b'/', b'*', ..] => find(rest, b"*/").map_or(rest.len(), |end| end + 2),
+            [b'/', b'/', ..] | [b'#' | b'%', b' ', ..] => match find(rest, b"\n") {
+                Some(end) => end,
+                None => return position,
+            },
+            [b'/', b'*', ..] => match find(rest, b"*/") {
+                Some(end) => end + 2,
+                None => return position,
+            },
             _ if rest.starts_with(b"(byte)") => 6,
             _ if rest.starts_with(b".toByte()") => 9,
             _ => return position,

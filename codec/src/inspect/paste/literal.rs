@@ -70,7 +70,12 @@ fn next_numeric_escape(text: &[u8], from: usize) -> Option<usize> {
 fn opening(text: &[u8], from: usize, escape: usize) -> (usize, Option<u8>) {
     let last = |test: &dyn Fn(usize) -> bool, from| (from..escape).rev().find(|at| test(*at));
     let line = last(&|at| text[at] == b'\n', from).map_or(from, |at| at + 1);
-    let is_quote = |at: usize| b"'\"`".contains(&text[at]) && !text[..at].ends_with(b"\\");
+    // After a backslash it is escaped, and after two letters it is an apostrophe.
+    let is_quote = |at: usize| match text[..at] {
+        [.., b'\\'] => false,
+        [.., a, b] if a.is_ascii_alphabetic() && b.is_ascii_alphabetic() && b != b'b' => false,
+        _ => b"'\"`".contains(&text[at]),
+    };
     let is_bytes = |at: usize| is_quote(at) && text[..at].ends_with(b"b");
     // The nearest quote may be data, as in b'"\x00', unless the one before it has been closed.
     let open = |at: &usize| !text[at + 1..escape].contains(&text[*at]);

@@ -136,9 +136,12 @@ fn ellipsis(text: &[u8]) -> Option<Cut> {
 }
 
 /// The chosen pieces, in order, and how many others that look like Kafka data were passed over.
-fn scan(mut text: Vec<u8>, limits: &Limits) -> Result<(Vec<Piece>, usize)> {
-    let literals = literal::scan(&text);
+fn scan(mut original: Vec<u8>, limits: &Limits) -> Result<(Vec<Piece>, usize)> {
+    let mut text = original.clone();
     text::blank_decoration(&mut text);
+    text::blank_prefixes(&mut original, &text);
+    let literals = literal::scan(&original);
+    drop(original);
     let dumps = dump::scan(&text, limits)?;
     let (pieces, passed_over) = if dumps.is_empty() {
         let forms = [
@@ -179,11 +182,12 @@ fn choose(forms: [Vec<Piece>; 4], text: &[u8]) -> (Vec<Piece>, usize) {
     let mut kept: Vec<Piece> = Vec::new();
     let mut passed_over = 0;
     let mut previous_end = 0;
+    let whole = text.trim_ascii().len();
     for piece in pieces {
         let wanted = match best {
             Some((true, _)) => piece.looks_like_kafka(),
             // With nothing in its favour, a piece must be most of the text.
-            _ => Some(piece.merit()) == best && piece.place.len() * 2 > text.trim_ascii().len(),
+            _ => Some(piece.merit()) == best && piece.place.len() * 2 > whole,
         };
         if !wanted {
             continue;

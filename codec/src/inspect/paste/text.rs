@@ -43,11 +43,15 @@ fn tidy(input: &[u8]) -> Option<Vec<u8>> {
     }
     // Inside a Go string a curly quote is data, so straighten them only if all quotes are curly.
     let straighten = !input.contains(&b'"');
+    // Likewise every other character of a Go or JSON string.
+    let verbatim =
+        !straighten && (find(input, b"\\x").is_some() || find(input, b"\\u00").is_some());
     let mut out = Vec::with_capacity(input.len());
-    let mut rest = input;
+    let mut rest = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
     loop {
         let (replacement, after): (&[u8], _) = match rest {
             [] => return Some(out),
+            [byte @ 0x80..=0xff, after @ ..] if verbatim => (core::slice::from_ref(byte), after),
             [b'\r', b'\r', b'\n', after @ ..] | [b'\r', b'\n', after @ ..] => (b"\n", after),
             [b'\r' | 0x0b | 0x0c, after @ ..] => (b"\n", after),
             [ESCAPE, b'[', colour @ ..] => {
@@ -133,9 +137,7 @@ pub(super) fn without_0x(word: &[u8]) -> Option<&[u8]> {
 pub(super) fn blank_decoration(text: &mut [u8]) {
     for line in text.split_mut(|byte| *byte == b'\n') {
         let quoting = leading(line, |byte| matches!(byte, b'>' | b' ' | b'\t'));
-        if line[..quoting].last() != Some(&b'>') || quoting < line.len() {
-            line[..quoting].fill(b' ');
-        }
+        line[..quoting].fill(b' ');
         blank_timestamps(line);
     }
     let shared = shared_prefix_words(text);
@@ -147,6 +149,15 @@ pub(super) fn blank_decoration(text: &mut [u8]) {
         .words();
         let end = words.take(shared).last().map_or(0, Word::end);
         line[..end].fill(b' ');
+    }
+}
+
+/// Blanks in `text` only the line prefixes that are blank in `blanked`, so that a time inside a
+/// string literal survives.
+pub(super) fn blank_prefixes(text: &mut [u8], blanked: &[u8]) {
+    for line in lines(blanked) {
+        let length = leading(line.text, |byte| *byte == b' ');
+        text[line.start..][..length].fill(b' ');
     }
 }
 

@@ -3,7 +3,10 @@
 use super::batches::BatchCheck;
 use crate::{
     ErrorCode, Limits,
-    inspect::secrets::{Secret, is_secret},
+    inspect::{
+        paste::find,
+        secrets::{Secret, is_secret},
+    },
     schema::{Field, Struct, Type},
     visit::{Form, Scalar, Visitor},
 };
@@ -13,10 +16,13 @@ use core::ops::Range;
 const MOST_TEXT_POINTS: i32 = 60;
 const MOST_DOUBTS: i32 = 40;
 const LONGEST_THROTTLE_MS: i32 = 3_600_000;
+/// The years 2011 and 2100, between which a number is very likely a time.
+const RECENT_MS: i64 = 1_300_000_000_000;
+const FAR_FUTURE_MS: i64 = 4_100_000_000_000;
 
 pub(super) struct Evidence<'a> {
     input: &'a [u8],
-    /// Points for readable strings, which seldom follow their own length by chance.
+    /// Points for what seldom appears by chance: readable strings, recent times, batches.
     pub text: i32,
     /// Points for values that nobody writes.
     doubts: i32,
@@ -57,6 +63,10 @@ impl<'a> Evidence<'a> {
         in_secret
     }
 
+    fn credit(&mut self, points: i32) {
+        self.text = (self.text + points).min(MOST_TEXT_POINTS);
+    }
+
     fn doubt(&mut self, points: i32) {
         self.doubts = (self.doubts + points).min(MOST_DOUBTS);
     }
@@ -85,11 +95,17 @@ impl<'a> Evidence<'a> {
             {
                 6
             }
+            (Scalar::Long(RECENT_MS..FAR_FUTURE_MS), _)
+                if find(field.name.as_bytes(), b"ime").is_some() =>
+            {
+                self.credit(12);
+                0
+            }
             (Scalar::Long(..-8 | 0x40_0000_0000_0000..), _) => 3,
             (Scalar::Bool(_), _) if self.input.get(bytes.start) > Some(&1) => 12,
             (Scalar::String(text), _) if !is_readable(text) => 10,
             (Scalar::String(text), _) => {
-                self.text = (self.text + 3 * text.len().min(8) as i32).min(MOST_TEXT_POINTS);
+                self.credit(3 * text.len().min(8) as i32);
                 0
             }
             _ => 0,
@@ -137,14 +153,14 @@ impl<'a> Visitor<'a> for Evidence<'a> {
                 ..Secret::at(start..bytes.end)
             });
         } else if matches!(field.ty, Type::Records) && field.name == "records" {
-            self.text =
-                MOST_TEXT_POINTS.min(self.text + if data.get(16) == Some(&2) { 12 } else { 0 });
-            let Some(check) = &mut self.batches else {
-                return;
-            };
-            if let Some(fault) = check.read(data, start) {
-                let fault = fault.in_field(&self.path()).in_field("body");
-                self.batches.as_mut().map(|check| check.fault.insert(fault));
+            self.credit(if data.get(16) == Some(&2) { 12 } else { 0 });
+            let fault = self
+                .batches
+                .as_mut()
+                .and_then(|check| check.read(data, start));
+            let fault = fault.map(|fault| fault.in_field(&self.path()).in_field("body"));
+            if let Some((check, fault)) = self.batches.as_mut().zip(fault) {
+                check.fault = Some(fault);
             }
         }
     }

@@ -165,6 +165,17 @@ fn points(candidate: &Candidate, trial: &Trial, paste: &Paste, stated: Hint) -> 
     if is_wanted && is_frame && candidate.prefixed {
         points += 1;
     }
+    let is_broken = trial
+        .fault
+        .as_ref()
+        .is_some_and(|fault| fault.kind() != ErrorKind::Truncated);
+    if candidate.kind == Kind::Message && stated.name.is_some() && !trial.complete {
+        // The format is known, and the only question is whether a version stands in front.
+        points -= 2 * FAR_BEHIND;
+    } else if is_broken && !is_wanted && !is_hinted && candidate.kind == Kind::Response {
+        // Of hundreds of responses, some get as far as a string before they fail.
+        points -= trial.own_points.max(0) / 2;
+    }
     // Every response shares the points for its size, so a damaged one needs some of its own.
     let describes_itself = matches!(
         candidate.target,

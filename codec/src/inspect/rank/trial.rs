@@ -143,12 +143,16 @@ impl Trial {
         let is_alone = frame.len() == paste.bytes.len();
         let size_matches =
             layout.size.is_some() && missing == left_out && (is_alone || self.complete);
+        let client_id = layout.header.start + 8;
+        let has_empty_client_id = frame.get(client_id..client_id + 2) == Some(&[0, 0]);
         self.own_points = match (kind, layout.shape) {
             (FrameKind::Request, Some(shape)) if shape.key != ApiKey::PRODUCE => {
                 KNOWN_API + evidence.text
             }
+            // A response's throttle time and error code read as an empty client id.
+            (FrameKind::Request, _) if evidence.text == 0 && has_empty_client_id => 0,
             (FrameKind::Request, Some(_)) => PRODUCE + evidence.text,
-            (FrameKind::Request, None) => evidence.text,
+            (FrameKind::Request, None) => evidence.text + if evidence.text > 0 { 8 } else { 0 },
             _ => evidence.points(),
         };
         if missing > 0 && fits_when_padded(frame, missing, kind, limits) {
@@ -158,8 +162,7 @@ impl Trial {
             + if size_matches { SIZE_MATCHES } else { 0 }
             + if self.complete { ENDS_EXACTLY } else { 0 };
         match (kind, self.complete, layout.header.start > 0) {
-            (FrameKind::Request, true, true) if self.own_points > PRODUCE => self.points = PROVEN,
-            (FrameKind::Request, true, true) => self.points += SIZE_MATCHES,
+            (FrameKind::Request, true, true) if self.own_points > 0 => self.points = PROVEN,
             (FrameKind::Request, true, false) => self.points += KNOWN_PREFIX,
             (_, false, false) => self.points -= KNOWN_PREFIX,
             _ => {}

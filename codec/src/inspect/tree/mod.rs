@@ -167,7 +167,7 @@ impl Parts {
 fn mask(spans: &mut [Span], secrets: &[Secret]) {
     for span in spans {
         let next = secrets.get(secrets.partition_point(|secret| secret.end <= span.start));
-        if !next.is_some_and(|secret| secret.start < span.end) {
+        if next.is_none_or(|secret| secret.start >= span.end) {
             continue;
         }
         mask(&mut span.inline, secrets);
@@ -240,6 +240,12 @@ impl Writer<'_> {
             _ => end,
         };
         (span.start, span.end, span.role) = (self.end as u32, through as u32, Role::Fault);
+        let shown = bytes
+            .rest()
+            .get(self.end - bytes.position()..through - bytes.position());
+        if let Some(shown @ [_, ..]) = shown.filter(|_| span.parts.is_none()) {
+            span.show(shown);
+        }
         span.blame(error);
         self.add(span);
         self.unread("unread", bytes, "after the fault");
