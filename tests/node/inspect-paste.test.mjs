@@ -7,7 +7,8 @@ import { seeded } from './support/batch-bytes.mjs';
 import { checkAll, hex } from './support/kafka-samples.mjs';
 import { fixture, fromHex } from './support/spans.mjs';
 
-const FRAME = '0000002b001600041027c4d1000464656d6f000d636166652d626561642d34320000ea6048fbac252265b1f500c800';
+const FRAME =
+  '0000002b001600041027c4d1000464656d6f000d636166652d626561642d34320000ea6048fbac252265b1f500c800';
 const BYTES = [...fromHex(FRAME)];
 const pairs = (separator) => FRAME.match(/../g).join(separator);
 const BASE64 = fromHex(FRAME).toString('base64');
@@ -42,7 +43,9 @@ const WRITTEN = {
   'groups of 4': FRAME.replace(/.{8}/g, '$& '),
   'fields on one line': `0000002b 0016 0004 1027c4d1 0004 64656d6f 00 ${FRAME.slice(38)}`,
   'fields with comments': `0000002b  # size 43\n0016 0004 # key 22, v4\n1027c4d1 // id\n${FRAME.slice(24)} -- the rest`,
-  ...Object.fromEntries([' ', ', ', '-', '_', '.', ';', '\t', '|', ' - '].map((mark) => [`hex with ${mark}`, pairs(mark)])),
+  ...Object.fromEntries(
+    [' ', ', ', '-', '_', '.', ';', '\t', '|', ' - '].map((mark) => [`hex with ${mark}`, pairs(mark)]),
+  ),
 };
 
 const SAMPLES = [
@@ -68,18 +71,24 @@ const WRAPPERS = {
   'single quotes': (text) => `'${text.trimEnd()}'`,
   'back quotes': (text) => `\`${text.trimEnd()}\``,
   'a code fence': (text) => `\`\`\`text\n${text.trimEnd()}\n\`\`\`\n`,
-  'a Java log prefix': (text) => `[2026-01-12 10:15:42,123] DEBUG [Producer clientId=producer-1] Sent 47 bytes: ${text}`,
+  'a Java log prefix': (text) =>
+    `[2026-01-12 10:15:42,123] DEBUG [Producer clientId=producer-1] Sent 47 bytes: ${text}`,
   'a syslog prefix': (text) => `Jan 12 10:15:42 host-01 app[4242]: can't parse frame ${text}`,
-  'a key and ids': (text) => `ts=2026-01-12T10:15:42.123Z trace=4bf92f3577b34da6a3ce929d0e0e4736 size=47 data=${text}`,
+  'a key and ids': (text) =>
+    `ts=2026-01-12T10:15:42.123Z trace=4bf92f3577b34da6a3ce929d0e0e4736 size=47 data=${text}`,
   'a prefix on each line': eachLine('2026-01-12 10:15:42.123 kafka-1  | DEBUG '),
-  'a question around it': (text) => `Hi, broker 12 (Kafka 3.9.1) rejects this since Dec 2025\n\n${text}\n\nAny ideas? I added 20 retries.\n`,
+  'a question around it': (text) =>
+    `Hi, broker 12 (Kafka 3.9.1) rejects this since Dec 2025\n\n${text}\n\nAny ideas? I added 20 retries.\n`,
 };
 
 for (const [wrapper, wrap] of Object.entries(WRAPPERS)) {
   test(`every form is read with ${wrapper}`, () => {
     checkAll([...SAMPLES, ...PRINTED], ({ text, expected }) => {
       const paste = parsePaste(wrap(text));
-      assert.ok(hex(paste.bytes) === expected, `read as ${paste.form}: ${hex(paste.bytes).slice(0, 60)}, ${paste.bytes.length} bytes`);
+      assert.ok(
+        hex(paste.bytes) === expected,
+        `read as ${paste.form}: ${hex(paste.bytes).slice(0, 60)}, ${paste.bytes.length} bytes`,
+      );
       assert.equal(paste.cut, null);
     });
   });
@@ -125,7 +134,8 @@ test('a mistake is named by line and column, and never read past', () => {
     [' 00 00 00 2b 00 16 00 04\n*\n 10 27 c4 d1', /line 2, .*-v/],
     [String.raw`"\u0000\u0000\u0000+\ufffd\ufffd"`, /U\+FFFD/],
   ];
-  for (const [text, message] of cases) assert.throws(() => parsePaste(text), { code: 'MALFORMED', message }, text);
+  for (const [text, message] of cases)
+    assert.throws(() => parsePaste(text), { code: 'MALFORMED', message }, text);
 });
 
 test('prose is not mistaken for bytes', () => {
@@ -137,7 +147,12 @@ test('prose is not mistaken for bytes', () => {
 
 test('several runs of bytes are joined, and the joining is noted', () => {
   const tcpdump = String(fixture('paste/init-producer-id-v4.tcpdump-X.txt'));
-  for (const text of [tcpdump + tcpdump, NETTY + NETTY, `${BASE64}\n${BASE64}\n`, `sent: ${FRAME}\nthen again ${FRAME}`]) {
+  for (const text of [
+    tcpdump + tcpdump,
+    NETTY + NETTY,
+    `${BASE64}\n${BASE64}\n`,
+    `sent: ${FRAME}\nthen again ${FRAME}`,
+  ]) {
     const { bytes, notes } = parsePaste(text);
     assert.equal(hex(bytes), FRAME + FRAME);
     assert.match(notes.join(), /Joined 2/);
@@ -151,24 +166,51 @@ test('a * row cannot stand for more than the limit', () => {
 
 test('the text around the bytes gives hints', () => {
   const cases = {
-    '[Connection] Response SyncGroup(key: 14, version: 0)': { kind: 'response', name: 'SyncGroup', version: 0 },
+    '[Connection] Response SyncGroup(key: 14, version: 0)': {
+      kind: 'response',
+      name: 'SyncGroup',
+      version: 0,
+    },
     'Received END_TXN response for request with header RequestHeader(apiKey=END_TXN, apiVersion=3)': {
       kind: 'response',
       name: 'EndTxn',
       version: 3,
     },
     'Unable to decode FetchResponse_v11:': { kind: 'response', name: 'Fetch', version: 11 },
-    'Received MetadataResponse (v12, 47 bytes, CorrId 3)': { kind: 'response', name: 'Metadata', version: 12 },
+    'Received MetadataResponse (v12, 47 bytes, CorrId 3)': {
+      kind: 'response',
+      name: 'Metadata',
+      version: 12,
+    },
     'request api_key=22 api_version=4': { kind: 'request', name: 'InitProducerId', version: 4 },
     'a key of __consumer_offsets': { name: '__consumer_offsets' },
     'could not fetch metadata with client version 2': {},
   };
-  for (const [text, hint] of Object.entries(cases)) assert.deepEqual(parsePaste(`${text} ${BASE64}`).hint, hint, text);
+  for (const [text, hint] of Object.entries(cases))
+    assert.deepEqual(parsePaste(`${text} ${BASE64}`).hint, hint, text);
 });
 
 test('mutated text gives bytes or a CodecError', () => {
   const draw = seeded(3);
-  const marks = ['\n', ' ', '*', '\\', '"', "'", '[', ']', '|', '...', '0x', 'é', '0', 'ffffffff', ':', '\n*\n', '#'];
+  const marks = [
+    '\n',
+    ' ',
+    '*',
+    '\\',
+    '"',
+    "'",
+    '[',
+    ']',
+    '|',
+    '...',
+    '0x',
+    'é',
+    '0',
+    'ffffffff',
+    ':',
+    '\n*\n',
+    '#',
+  ];
   const texts = [...SAMPLES, ...PRINTED].map(({ text }) => text.slice(0, 600));
   for (let round = 0; round < 4000; round++) {
     let text = texts[draw(texts.length)];

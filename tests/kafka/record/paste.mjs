@@ -25,14 +25,28 @@ func main() {
   if os.Args[1] == "dump" { fmt.Print(hex.Dump(b)) } else { fmt.Printf(os.Args[1]+"\\n", b) }
 }`;
 const python = (expression) => `python3 -c 'import pprint; b = open("frame", "rb").read(); ${expression}'`;
-const strace = (flags) => `strace -e trace=write -s 9999 ${flags} dd if=frame of=copy bs=9999 status=none 2>&1`;
+const strace = (flags) =>
+  `strace -e trace=write -s 9999 ${flags} dd if=frame of=copy bs=9999 status=none 2>&1`;
 
 const COMMANDS = [
-  ...['', '-a', '-p', '-i', '-u', '-g1', '-g4', '-c32', '-c8', '-d', '-e', '-b'].map((flags) => `xxd ${flags} frame`),
-  ...['', '-C', '-Cv', '-b', '-c'].map((flags) => `hexdump ${flags} frame`),
-  ...['', '-x', '-b', '-c', '-tx1', '-tx1z', '-Ax -tx1z', '-Ad -tx1', '-tu1', '-Ad -td1', '-An -v -tx1', '-An -v -tu1'].map(
-    (flags) => `od ${flags} frame`,
+  ...['', '-a', '-p', '-i', '-u', '-g1', '-g4', '-c32', '-c8', '-d', '-e', '-b'].map(
+    (flags) => `xxd ${flags} frame`,
   ),
+  ...['', '-C', '-Cv', '-b', '-c'].map((flags) => `hexdump ${flags} frame`),
+  ...[
+    '',
+    '-x',
+    '-b',
+    '-c',
+    '-tx1',
+    '-tx1z',
+    '-Ax -tx1z',
+    '-Ad -tx1',
+    '-tu1',
+    '-Ad -td1',
+    '-An -v -tx1',
+    '-An -v -tu1',
+  ].map((flags) => `od ${flags} frame`),
   'base64 frame',
   'base64 -w0 frame',
   ...['print(b)', 'print(bytearray(b))', 'pprint.pp(b)', 'print(list(b))', 'print(b.hex("-"))'].map(python),
@@ -52,13 +66,18 @@ try {
   writeFileSync(join(cwd, 'frame'), frame);
   writeFileSync(join(cwd, 'print.go'), GO);
   run('go build -o print print.go');
-  run('od -Ax -tx1 -v frame > od && text2pcap -T 40000,9092 od v4.pcap && text2pcap -6 ::1,::2 -T 40000,9092 od v6.pcap');
+  run(
+    'od -Ax -tx1 -v frame > od && text2pcap -T 40000,9092 od v4.pcap && text2pcap -6 ::1,::2 -T 40000,9092 od v6.pcap',
+  );
   const printed = Object.fromEntries(COMMANDS.map((command) => [command, run(command)]));
   printed['util.inspect of a Uint8Array'] = inspect(new Uint8Array(frame), { maxArrayLength: null });
   printed['JSON.stringify of a Buffer'] = JSON.stringify(Buffer.from(frame), null, 1);
   printed['JSON.stringify of a binary string'] = JSON.stringify(Buffer.from(frame).toString('latin1'));
   const fixture = { hex: Buffer.from(frame).toString('hex'), printed };
-  writeFileSync(new URL('../../fixtures/paste/printed.json', import.meta.url), `${JSON.stringify(fixture, null, 2)}\n`);
+  writeFileSync(
+    new URL('../../fixtures/paste/printed.json', import.meta.url),
+    `${JSON.stringify(fixture, null, 2)}\n`,
+  );
 } finally {
   rmSync(cwd, { recursive: true });
 }

@@ -9,7 +9,10 @@ export const fromHex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
 export const RECORDED = JSON.parse(fixture('transaction/run.json')).frames.map((frame) => ({
   ...frame,
   bytes: fromHex(frame.hex),
-  as: frame.direction === 'request' ? undefined : { kind: 'response', api: frame.api, apiVersion: frame.apiVersion },
+  as:
+    frame.direction === 'request'
+      ? undefined
+      : { kind: 'response', api: frame.api, apiVersion: frame.apiVersion },
 }));
 
 export const recorded = (api, direction) =>
@@ -26,7 +29,8 @@ export function allSpans(spans, start, end, where = 'the input') {
     const children = span.children();
     const buffer = children[0]?.buffer ?? span.buffer;
     if (span.role === 'compressed' && children.length === 0) return [span];
-    const range = buffer === span.buffer ? [span.start + (span.prefix?.size ?? 0), span.end] : [0, buffer.length];
+    const range =
+      buffer === span.buffer ? [span.start + (span.prefix?.size ?? 0), span.end] : [0, buffer.length];
     return [span, ...allSpans(children, ...range, span.path)];
   });
   assert.equal(position, end, `the spans of ${where} leave bytes out`);

@@ -62,10 +62,7 @@ export default function Inspect() {
     !source.isTyped && !showSecrets && !finding.loading && found !== undefined && holdsSecrets(found);
 
   return (
-    <View
-      title="Inspect"
-      lead="Every byte of a Kafka frame, batch or stored record, explained. Nothing leaves your browser."
-    >
+    <View title="Inspect" lead="Every byte of a Kafka frame, batch or stored record, explained.">
       <SourcePanel source={source} examples={examples} hideText={hideText} onChange={setSource} />
       {!edited && asked.error !== undefined && (
         <ErrorNotice error={asked.error} title="This link cannot be opened" />

@@ -1,0 +1,175 @@
+import assert from 'node:assert/strict';
+import { inspect } from 'node:util';
+import { decodeResponse, encodeRequest, encodeResponse } from 'kafka-xray';
+import { fixture, recorded } from '../node/support/spans.mjs';
+import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/index.mjs';
+
+const LINKS = JSON.parse(fixture('paste/links.json'));
+const toHex = (bytes) => Buffer.from(bytes).toString('hex');
+const request = (api, apiVersion, body) =>
+  encodeRequest({ api, apiVersion, correlationId: 7, clientId: 'demo', body });
+
+const paste = (page, text) => page.getByRole('textbox').fill(text);
+const reading = (page, name) => page.getByRole('heading', { level: 2, name, exact: true }).waitFor();
+const field = (page, name) =>
+  page.getByRole('treeitem').filter({ has: page.getByText(name, { exact: true }) });
+const byte = (page, position) => page.locator(`.bytes-digits [data-position="${position}"]`);
+const explained = (page, text) => page.locator('.bytes-details').filter({ hasText: text }).waitFor();
+const selectedBytes = (page) => page.locator('.bytes-digits .bytes-selected').allTextContents();
+const openFile = (page, bytes) =>
+  page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'frame.bin', mimeType: 'application/octet-stream', buffer: Buffer.from(bytes) });
+
+pageTest('opens on a recorded frame, and goes down into its compressed records', async ({ page, open }) => {
+  await open('#/inspect');
+  await reading(page, 'Produce request v12');
+  await field(page, 'acks').click();
+  await explained(page, 'all in-sync replicas');
+  assert.deepEqual(await selectedBytes(page), ['ff', 'ff']);
+
+  await byte(page, 0x4f).click();
+  await explained(page, /records\[0\]\.attributes.*0–2001compressiongzip.*41transactionalyes/);
+  await checkAccessibility(page);
+
+  await byte(page, 0x78).click();
+  await explained(page, 'only part of a batch that is compressed');
+  await page.getByRole('tree').press('ArrowRight');
+  await page.getByText('Decompressed records', { exact: true }).waitFor();
+  await byte(page, 0).click();
+  await explained(page, /records\[0\]\.length.*In zigzag an even sum is positive/);
+});
+
+pageTest('works by keyboard, in both directions', async ({ page, open }) => {
+  await open(LINKS['InitProducerId request v4']);
+  await explained(page, 'How many bytes follow');
+  await page.getByRole('button', { name: 'Copy link' }).focus();
+  await page.keyboard.press('Tab');
+  for (const key of ['ArrowDown', 'ArrowLeft', 'ArrowDown', 'ArrowRight']) await page.keyboard.press(key);
+  await explained(page, /body\.transactionalId.*13 − 1 = 12/);
+  assert.equal(await field(page, 'clientId').count(), 0);
+
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('ArrowLeft');
+  await page.keyboard.press('ArrowLeft');
+  await explained(page, 'header.clientId');
+  assert.equal(await field(page, 'clientId').getAttribute('aria-selected'), 'true');
+});
+
+pageTest('a paste is read, a tie is admitted, and the choice can be shared', async ({ page, open }) => {
+  await open('#/inspect');
+  await paste(page, String(fixture('paste/init-producer-id-v4.tshark-x.txt')));
+  await reading(page, 'InitProducerId request v4');
+  await page.getByText('Skipped the packet headers').waitFor();
+
+  await paste(page, '00 00 00 0a 00 00 00 07 00 00 00 00 00 33');
+  await page.getByText('a guess, tied with others').waitFor();
+  await page.getByRole('button', { name: /^EndTxn response/ }).click();
+  await page.getByLabel('Version', { exact: true }).selectOption('1');
+  await reading(page, 'EndTxn response v1');
+  await field(page, 'errorCode').click();
+  await explained(page, /CONCURRENT_TRANSACTIONSRetriableyes/);
+  await checkAccessibility(page);
+
+  await page.getByRole('button', { name: 'Copy link' }).click();
+  await page.getByText('Copied').waitFor();
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  assert.equal(new URL(link).hash, LINKS['EndTxn response v1']);
+});
+
+pageTest('links of format 1 open, and others are refused', async ({ page, open }) => {
+  await open('#/inspect?v=2&hex=00');
+  await page.getByRole('alert').filter({ hasText: 'format 2' }).waitFor();
+  for (const [title, link] of Object.entries(LINKS)) {
+    await page.evaluate((hash) => location.assign(hash), link);
+    await reading(page, title);
+  }
+});
+
+pageTest('a failure names its cause and marks its byte', async ({ page, open }) => {
+  const alert = (text) => page.getByRole('alert').filter({ hasText: text }).waitFor();
+  await open('#/inspect');
+  await paste(page, inspect(recorded('Produce', 'request').bytes));
+  await alert(/body\.topicData\[0\].*the paste was cut short by \d+ bytes/);
+  await field(page, 'transactionalId').waitFor();
+
+  await paste(
+    page,
+    toHex(Buffer.from(request('EndTxn', 1, { transactionalId: 'payments' })).fill(99, 19, 20)),
+  );
+  await alert('at byte 18');
+  await byte(page, 18).and(page.locator('.bytes-fault.bytes-selected')).waitFor();
+  await checkAccessibility(page);
+
+  await openFile(page, Buffer.from(fixture('transaction/transaction-state.log')).fill(9, 30, 31));
+  await alert('A checksum does not match');
+  await field(page, 'baseTimestamp').first().waitFor();
+
+  await paste(page, '16 03 01 00 f4 01 00 00 f0');
+  await alert('TLS');
+});
+
+pageTest('pasted text stays text, and secrets stay masked until asked for', async ({ page, open }) => {
+  const markup = '<img src=x onerror=alert(1)>';
+  await open(`#/inspect?hex=${toHex(request('Heartbeat', 0, { groupId: markup }))}`);
+  await field(page, 'groupId').filter({ hasText: markup }).click();
+  assert.equal(await page.locator('main img').count(), 0);
+
+  await openFile(page, request('SaslAuthenticate', 1, { authBytes: Buffer.from('\0alice\0hunter2') }));
+  await field(page, 'authBytes').click();
+  await explained(page, '(masked)');
+  const shown = async () => (await page.locator('main').textContent()).replace(/\s/g, '');
+  assert.doesNotMatch(await shown(), /hun|ter2|68756e/);
+  await page.getByRole('button', { name: 'Copy link' }).click();
+  await page.getByText('A link would hold the secret').waitFor();
+  await page.getByLabel('Show secrets').click();
+  await explained(page, '68756e74657232');
+});
+
+pageTest('the selected one of several frames opens in Build', async ({ page, open }) => {
+  const frames = [recorded('EndTxn', 'request'), recorded('EndTxn', 'response')];
+  await open(`#/inspect?hex=${frames.map(({ hex }) => hex).join('')}`);
+  await field(page, 'frames[1]').click();
+  await explained(page, 'frames[1]');
+  await page.getByRole('button', { name: 'Edit in Build' }).click();
+  await page.getByRole('heading', { level: 1, name: 'Build' }).waitFor();
+  assert.match(
+    page.url(),
+    new RegExp(`#/build\\?v=1&as=response&api=EndTxn&version=5&hex=${frames[1].hex}$`),
+  );
+});
+
+pageTest('a 50 MB Fetch response opens and scrolls with few rows in the page', async ({ page, open }) => {
+  const { bytes, as } = recorded('Fetch', 'response');
+  const fetched = decodeResponse(bytes, as);
+  const [partition] = fetched.body.responses[0].partitions;
+  partition.records = Buffer.concat(
+    Array(Math.ceil(50e6 / partition.records.length)).fill(partition.records),
+  );
+  await open('#/inspect');
+  await openFile(page, encodeResponse(fetched));
+  await reading(page, 'Fetch response v12');
+  await field(page, 'highWatermark').waitFor();
+
+  const hex = page.getByRole('list', { name: 'Bytes of the input' });
+  await hex.press('End');
+  for (let row = 0; row < 2; row++) await hex.press('ArrowUp');
+  await explained(page, /records\[\d{6}\]\./);
+  await page.getByRole('treeitem').filter({ hasText: 'ABORT' }).last().waitFor();
+  assert.ok((await page.locator('main *').count()) < 5000);
+});
+
+pageTest(
+  'fits a phone, in the dark',
+  async ({ page, open }) => {
+    await open('#/inspect');
+    await reading(page, 'Produce request v12');
+    await page.getByLabel('recorded from a real broker').selectOption({ label: '22. Fetch response v12' });
+    await reading(page, 'Fetch response v12');
+    await page.getByRole('tree').press('End');
+    await explained(page, 'taggedFields');
+    await checkFitsWidth(page);
+    await checkAccessibility(page);
+  },
+  { viewport: PHONE, colorScheme: 'dark' },
+);
