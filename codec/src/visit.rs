@@ -56,7 +56,7 @@ pub enum Scalar<'a> {
 
 impl Scalar<'static> {
     /// The default of `field`, unless that is an empty array or a struct of defaults.
-    #[inline]
+    #[inline(always)]
     pub fn default_of(field: &Field) -> Option<Self> {
         Some(match field.ty {
             _ if field.null_by_default => Self::Null,
@@ -187,6 +187,7 @@ pub fn default_value<'a>(field: &'static Field, visitor: &mut impl Visitor<'a>) 
     }
 }
 
+#[inline(always)]
 fn header_and_body<'a>(
     decoder: &mut Decoder<'a>,
     shape: &Shape,
@@ -196,6 +197,7 @@ fn header_and_body<'a>(
     root(decoder, shape.body, shape.version, visitor)
 }
 
+#[inline(always)]
 fn root<'a>(
     decoder: &mut Decoder<'a>,
     schema: &Message,
@@ -206,6 +208,8 @@ fn root<'a>(
     structure(decoder, schema.root, decoder.reader.position(), visitor)
 }
 
+// The walk's only call in the usual case: everything else is inlined into it.
+#[inline(never)]
 fn structure<'a, V: Visitor<'a>>(
     decoder: &mut Decoder<'a>,
     schema: &'static Struct,
@@ -224,7 +228,7 @@ struct Visiting<'v, V> {
 }
 
 impl<'a, V: Visitor<'a>> Sink<'a> for Visiting<'_, V> {
-    #[inline]
+    #[inline(always)]
     fn read_fields(&mut self, decoder: &mut Decoder<'a>, pass: Pass) -> Result<()> {
         for field in self.schema.fields {
             if let Some(form) = decoder.form(field, pass) {
@@ -258,6 +262,7 @@ impl<'a, V: Visitor<'a>> Sink<'a> for Visiting<'_, V> {
     }
 }
 
+#[inline(always)]
 fn array<'a>(
     decoder: &mut Decoder<'a>,
     ty: Type,
@@ -273,13 +278,29 @@ fn array<'a>(
     };
     visitor.enter_array(length, prefix);
     for index in 0..length {
-        value(decoder, ty, form.element(), visitor).map_err(|error| error.in_element(index))?;
+        // Naming the two commonest types lets each compile to a loop of its own.
+        let read = match ty {
+            Type::Int32 => value(decoder, Type::Int32, form.element(), visitor),
+            Type::Struct(schema) => structure(decoder, schema, decoder.reader.position(), visitor),
+            _ => element(decoder, ty, form.element(), visitor),
+        };
+        read.map_err(|error| error.in_element(index))?;
     }
     visitor.leave_array(decoder.reader.position());
     Ok(())
 }
 
-#[inline]
+#[inline(never)]
+fn element<'a>(
+    decoder: &mut Decoder<'a>,
+    ty: Type,
+    form: Form,
+    visitor: &mut impl Visitor<'a>,
+) -> Result<()> {
+    value(decoder, ty, form, visitor)
+}
+
+#[inline(always)]
 fn value<'a>(
     decoder: &mut Decoder<'a>,
     ty: Type,

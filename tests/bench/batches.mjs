@@ -69,7 +69,14 @@ async function raceEncode({ compression = 'none', recordsPerBatch = RECORDS_PER_
 }
 
 function ourEncoder(records, compression) {
-  return () => encodeBatch({ records, compression });
+  // In Buffers, as the peers get them.
+  const inBuffers = records.map(({ timestamp, key, value, headers }) => ({
+    timestamp,
+    key: Buffer.from(key),
+    value: Buffer.from(value),
+    headers: headers.map((header) => ({ key: header.key, value: Buffer.from(header.value) })),
+  }));
+  return () => encodeBatch({ records: inBuffers, compression });
 }
 
 function numbered(records) {

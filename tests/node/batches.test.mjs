@@ -179,7 +179,9 @@ describe('decodeBatches', () => {
     const random = seeded(3);
     const noise = Uint8Array.from({ length: 70_000 }, () => random(256));
     const spacers = Array.from({ length: 16 }, (_, length) => ofValues([noise.subarray(0, length)]));
-    const lengths = Array.from({ length: 13_000 }, (_, length) => length).concat(32_768, 65_537, 70_000);
+    // Every length through both ways of folding, and around the ends of their blocks.
+    const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
+    const lengths = [...range(0, 9000), ...range(21_600, 22_100), 70_000];
     // Unused payload bytes would be refused, so the key takes up the lengths that a varint skips.
     for (const length of lengths) {
       for (const key of length < 200 || Math.abs(length - 8190) < 16 ? ['', 'k', 'ke'] : ['']) {

@@ -132,6 +132,7 @@ fn read_length(nibble: u8, input: &mut &[u8]) -> Step<usize> {
 }
 
 /// Writes independent blocks, the only kind that Kafka reads.
+#[inline(never)]
 pub(super) fn compress(input: &[u8], out: &mut Vec<u8>) {
     let descriptor = [VERSION_1 | INDEPENDENT_BLOCKS, BLOCKS_OF_64_KIB];
     out.extend_from_slice(&MAGIC.to_le_bytes());

@@ -1,12 +1,15 @@
 //! Finds repeats for the encoders: one hash table, first match wins.
 
+use crate::wire::lane::{LANE, differences, load};
 use alloc::vec::Vec;
 
+/// Repeats are measured this many bytes at a time, which is the whole of most without a branch.
+const SPAN: usize = 2 * LANE;
 /// No repeat starts in this many last bytes, or reaches the last five. LZ4 requires both.
 const TAIL: usize = 12;
 /// Positions are kept in 16 bits.
 pub(super) const MAX_BLOCK: usize = 64 * 1024;
-const HASH_BITS: u32 = 13;
+const HASH_BITS: u32 = 12;
 
 /// Some literals, then a repeat of earlier bytes.
 #[derive(Clone, Copy)]
@@ -22,25 +25,10 @@ pub(super) struct Sequence<'a> {
 /// Reports each sequence of a block of at most [`MAX_BLOCK`] bytes, and returns the literals after the last.
 #[inline(always)]
 pub(super) fn find<'a>(block: &'a [u8], mut emit: impl FnMut(Sequence<'a>)) -> &'a [u8] {
-    let Some(last_start) = block.len().checked_sub(TAIL) else {
-        return block;
-    };
     let mut table = [0u16; 1 << HASH_BITS];
     let (mut anchor, mut at) = (0, 1);
-    while at < last_start {
-        let here = word(block, at);
-        let slot = &mut table[hash(here)];
-        let mut from = usize::from(core::mem::replace(slot, at as u16));
-        let difference = word(block, from) ^ here;
-        if difference as u32 != 0 {
-            // Stride faster through bytes that do not compress.
-            at += 1 + ((at - anchor) >> 5);
-            continue;
-        }
-        let mut end = at + difference.trailing_zeros() as usize / 8;
-        if difference == 0 {
-            end += common_prefix(&block[from + 8..], &block[end..block.len() - 5]);
-        }
+    while let Some(mut from) = probe(block, &mut at, &mut table) {
+        let end = at + common_prefix(&block[from..], &block[at..block.len() - 5]);
         while at > anchor && from > 0 && block[at - 1] == block[from - 1] {
             (at, from) = (at - 1, from - 1);
         }
@@ -56,34 +44,49 @@ pub(super) fn find<'a>(block: &'a [u8], mut emit: impl FnMut(Sequence<'a>)) -> &
     &block[anchor..]
 }
 
+/// Moves `at` to the next bytes that were seen before, and gives where.
+#[inline(always)]
+fn probe(block: &[u8], at: &mut usize, table: &mut [u16; 1 << HASH_BITS]) -> Option<usize> {
+    // Stride faster and faster through bytes that do not compress.
+    for tries in 32.. {
+        let here = word(block.get(*at..)?.first_chunk::<{ TAIL + 1 }>()?, 0);
+        let from = usize::from(core::mem::replace(&mut table[hash(here)], *at as u16));
+        if block.get(from..from + 4)? == (here as u32).to_le_bytes() {
+            return Some(from);
+        }
+        *at += tries >> 5;
+    }
+    None
+}
+
 #[inline(always)]
 fn word(bytes: &[u8], at: usize) -> u64 {
     let chunk = bytes.get(at..).and_then(<[u8]>::first_chunk);
     chunk.map_or(0, |chunk| u64::from_le_bytes(*chunk))
 }
 
-/// Hashes five bytes: a repeat of only four seldom pays for itself.
+/// Hashes six bytes: a shorter repeat seldom pays for itself.
 #[inline(always)]
 fn hash(word: u64) -> usize {
-    ((word << 24).wrapping_mul(0x9e37_79b1_85eb_ca87) >> (64 - HASH_BITS)) as usize
+    ((word << 16).wrapping_mul(0x9e37_79b1_85eb_ca87) >> (64 - HASH_BITS)) as usize
 }
 
 #[inline(always)]
 fn common_prefix(earlier: &[u8], later: &[u8]) -> usize {
     let mut length = 0;
-    for (a, b) in earlier
-        .as_chunks::<8>()
-        .0
-        .iter()
-        .zip(later.as_chunks::<8>().0)
-    {
-        let difference = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
-        if difference != 0 {
-            return length + difference.trailing_zeros() as usize / 8;
+    while let (Some(a), Some(b)) = (
+        earlier[length..].first_chunk::<SPAN>(),
+        later[length..].first_chunk::<SPAN>(),
+    ) {
+        let lane = |at: usize| differences(load(&a[at..]), load(&b[at..])) << at;
+        let differing = lane(0) | lane(LANE);
+        if differing != 0 {
+            return length + differing.trailing_zeros() as usize;
         }
-        length += 8;
+        length += SPAN;
     }
-    length
+    let rest = earlier[length..].iter().zip(&later[length..]);
+    length + rest.take_while(|(a, b)| a == b).count()
 }
 
 /// Writes into memory that the caller has sized for the worst case, with 16 bytes to spare.
@@ -110,8 +113,13 @@ impl Sink<'_> {
 
     #[inline(always)]
     pub fn put<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.put_first(bytes, N);
+    }
+
+    #[inline(always)]
+    pub fn put_first<const N: usize>(&mut self, bytes: [u8; N], count: usize) {
         self.bytes[self.end..self.end + N].copy_from_slice(&bytes);
-        self.end += N;
+        self.end += count;
     }
 
     /// Adds the first `length` bytes of `source`.

@@ -6,6 +6,8 @@ use alloc::vec::Vec;
 /// A short copy moves this many bytes whatever its length, which is far faster than an exact one.
 /// So this many spare bytes follow the room.
 const CHUNK: usize = 32;
+/// The same for literals, whose runs are mostly shorter.
+const LITERAL_CHUNK: usize = 16;
 
 /// Decompressed bytes, appended to a vector.
 pub(super) struct Output<'a> {
@@ -125,14 +127,16 @@ impl Window<'_> {
         let target = self
             .bytes
             .get_mut(self.end..)
-            .and_then(<[u8]>::first_chunk_mut::<CHUNK>);
+            .and_then(<[u8]>::first_chunk_mut::<LITERAL_CHUNK>);
         match (source.first_chunk(), target) {
-            (Some(chunk), Some(target)) if length <= CHUNK => {
+            (Some(chunk), Some(target)) if length <= LITERAL_CHUNK => {
                 *target = *chunk;
                 *source = &source[length..];
             }
-            _ => room(self.bytes, self.end, length.min(source.len()))?
-                .copy_from_slice(take(source, length)?),
+            _ => {
+                let literals = take(source, length)?;
+                room(self.bytes, self.end, length)?.copy_from_slice(literals);
+            }
         }
         self.end += length;
         Ok(())

@@ -5,10 +5,10 @@ use super::output::{Output, Window};
 use super::{Fault, Step, ensure, take, take_array, take_number};
 use crate::wire::{Reader, put_unsigned_varint};
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 const XERIAL_MAGIC: &[u8] = b"\x82SNAPPY\0";
 const XERIAL_VERSIONS: [u8; 8] = [0, 0, 0, 1, 0, 0, 0, 1];
-const XERIAL_BLOCK: usize = 32 * 1024;
 /// The densest element turns 3 bytes into 64.
 const MAX_EXPANSION: usize = 22;
 
@@ -73,10 +73,11 @@ fn read_elements(mut input: &[u8], window: &mut Window<'_>) -> Step {
     Ok(())
 }
 
+#[inline(never)]
 pub(super) fn compress(input: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(XERIAL_MAGIC);
     out.extend_from_slice(&XERIAL_VERSIONS);
-    for block in input.chunks(XERIAL_BLOCK) {
+    for block in input.chunks(matcher::MAX_BLOCK) {
         let start = out.len();
         out.extend_from_slice(&[0; 4]);
         put_unsigned_varint(out, block.len() as u32);
@@ -110,9 +111,12 @@ fn put_repeat(sink: &mut Sink<'_>, distance: usize, mut length: usize) {
         sink.put([63 << 2 | 2, low, high]);
         length -= 64;
     }
-    if (4..12).contains(&length) && high < 8 {
-        sink.put([high << 5 | (length as u8 - 4) << 2 | 1, low]);
-    } else {
-        sink.put([(length as u8 - 1) << 2 | 2, low, high]);
-    }
+    // Which form fits is as good as random, so choose without a branch.
+    let is_short = (length.wrapping_sub(4) < 8) & (high < 8);
+    let short = high << 5 | (length as u8).wrapping_sub(4) << 2 | 1;
+    let long = (length as u8 - 1) << 2 | 2;
+    sink.put_first(
+        [select_unpredictable(is_short, short, long), low, high],
+        3 - usize::from(is_short),
+    );
 }

@@ -4,7 +4,8 @@
 //! terms, far apart, the leading bytes can be cancelled 16 at a time: each is added to the bytes at
 //! a few fixed distances after it. That suits WebAssembly, which has SIMD but no CRC instruction.
 
-const LANE: usize = 16;
+use crate::wire::lane::{LANE, Lane, load, store, xor};
+
 const STRIDE: usize = 8 * LANE;
 
 /// A multiple of a CRC's polynomial, as the distances in bytes from its first term to the others.
@@ -72,55 +73,5 @@ impl<const TERMS: usize, const NEAR: usize, const WORK: usize> Fold<TERMS, NEAR,
             .rev()
             .map(|distance| load(&near[Self::HISTORY + at - distance..]));
         earlier.fold(load(lane), xor)
-    }
-}
-
-#[inline(always)]
-fn load(bytes: &[u8]) -> Lane {
-    lane::from_bits(
-        bytes
-            .first_chunk()
-            .map_or(0, |lane| u128::from_le_bytes(*lane)),
-    )
-}
-
-#[inline(always)]
-fn store(lane: Lane, bytes: &mut [u8]) {
-    bytes[..LANE].copy_from_slice(&lane::to_bits(lane).to_le_bytes());
-}
-
-use lane::{Lane, xor};
-
-#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-mod lane {
-    use core::arch::wasm32::{u64x2, u64x2_extract_lane, v128, v128_xor};
-
-    pub type Lane = v128;
-
-    #[inline(always)]
-    pub fn xor(a: Lane, b: Lane) -> Lane {
-        v128_xor(a, b)
-    }
-
-    #[inline(always)]
-    pub fn from_bits(bits: u128) -> Lane {
-        u64x2(bits as u64, (bits >> 64) as u64)
-    }
-
-    #[inline(always)]
-    pub fn to_bits(lane: Lane) -> u128 {
-        u128::from(u64x2_extract_lane::<0>(lane)) | u128::from(u64x2_extract_lane::<1>(lane)) << 64
-    }
-}
-
-#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
-mod lane {
-    pub use core::convert::{identity as from_bits, identity as to_bits};
-
-    pub type Lane = u128;
-
-    #[inline(always)]
-    pub fn xor(a: Lane, b: Lane) -> Lane {
-        a ^ b
     }
 }

@@ -92,7 +92,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Chooses the message and version to read next.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, message: &Message, version: i16) -> Result<()> {
         self.layout = Layout::of(message, version)?;
         Ok(())
@@ -108,13 +108,13 @@ impl<'a> Decoder<'a> {
     }
 
     /// How `field` is written, if it comes next in this pass.
-    #[inline]
+    #[inline(always)]
     pub fn form(&self, field: &Field, pass: Pass) -> Option<Form> {
         self.layout.form(field).filter(|_| field.tag == pass.tag)
     }
 
     /// Reads a struct's fields and its tagged section.
-    #[inline]
+    #[inline(always)]
     pub fn structure(&mut self, schema: &'static Struct, sink: &mut impl Sink<'a>) -> Result<()> {
         sink.read_fields(self, Pass::UNTAGGED)?;
         if !self.layout.flexible {
@@ -180,7 +180,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads a string's bytes, or `None` for null.
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self, form: Form) -> Result<Option<&'a [u8]>> {
         let start = self.reader.position();
         let length = if form.compact {
@@ -200,7 +200,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads bytes or records, or `None` for null.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&mut self, form: Form) -> Result<Option<&'a [u8]>> {
         let start = self.reader.position();
         let Some(length) = self.length(form, "bytes")? else {
@@ -213,7 +213,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads how many elements follow, or `None` for null. The count is safe to allocate for.
-    #[inline]
+    #[inline(always)]
     pub fn array_length(&mut self, form: Form) -> Result<Option<usize>> {
         let start = self.reader.position();
         let Some(count) = self.length(form, "an array")? else {
@@ -235,7 +235,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn length(&mut self, form: Form, what: &str) -> Result<Option<usize>> {
         let start = self.reader.position();
         let length = if form.compact {
@@ -246,13 +246,13 @@ impl<'a> Decoder<'a> {
         Self::present(length, form, what, start)
     }
 
-    #[inline]
+    #[inline(always)]
     fn compact_length(&mut self) -> Result<i64> {
         Ok(i64::from(self.reader.unsigned_varint()?) - 1)
     }
 
     /// Any negative length is null.
-    #[inline]
+    #[inline(always)]
     fn present(length: i64, form: Form, what: &str, start: usize) -> Result<Option<usize>> {
         match usize::try_from(length) {
             Ok(length) => Ok(Some(length)),
@@ -262,7 +262,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Checks a declared count against the bytes left and the budget.
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, count: usize, what: &str, start: usize) -> Result<()> {
         if count > self.reader.rest().len() || count > self.elements_left {
             return Err(self.too_many(count, what).at(start));

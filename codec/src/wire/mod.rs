@@ -1,5 +1,6 @@
 //! Wire primitives, shared with the other kafka-xray crates. Not part of the stable API.
 
+pub(crate) mod lane;
 mod reader;
 mod varint;
 

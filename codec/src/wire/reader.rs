@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
     );
 
     /// Reads the varint of compact lengths and tags.
-    #[inline]
+    #[inline(always)]
     pub fn unsigned_varint(&mut self) -> Result<u32> {
         // Like Kafka, drop the bits of a fifth byte that do not fit.
         self.base128(5).map(|value| value as u32)
@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
         Ok((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
     }
 
-    #[inline]
+    #[inline(always)]
     fn base128(&mut self, max_bytes: usize) -> Result<u64> {
         let (value, rest) = match self.rest {
             [low @ 0..0x80, rest @ ..] => (u64::from(*low), rest),
@@ -118,6 +118,7 @@ impl<'a> Reader<'a> {
     }
 
     // Takes a copy of the cursor, so that the caller's can stay in registers.
+    #[cold]
     fn long_base128(self, max_bytes: usize) -> Result<(u64, &'a [u8])> {
         let mut value = 0;
         let mut bytes = self.rest.iter();

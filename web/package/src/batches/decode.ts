@@ -22,7 +22,9 @@ import type { Batch, BatchRecord, DecodeBatchesOptions, DecodedBatches } from '.
 import { KEPT_BYTES, memory, releaseWorkspace, staging } from './workspace.js';
 
 /** Input enters wasm a window at a time, so that its memory stays small and in the cache. */
-const WINDOW_BYTES = 256 * 1024;
+const WINDOW_BYTES = 128 * 1024;
+/** Enough of a batch for wasm to tell its size. */
+const PEEK_BYTES = 32;
 const MAX_INPUT_BYTES = 0xffff_ffff;
 const OPTIONS = ['eager', 'limits'];
 
@@ -51,35 +53,49 @@ function decode(input: Uint8Array, eager: boolean, limits: Required<Limits>): De
   const batches: Batch[] = [];
   let bytesRead = 0;
   let isLarge = false;
-  for (let start = 0, stop = Math.min(WINDOW_BYTES, input.length); ; ) {
-    const step = index(input, start, stop, limits);
-    if (step.batchCount > 0) readBatches(step, input, start, eager, batches);
+  let start = 0;
+  let stop = stage(input, 0, WINDOW_BYTES);
+  for (let position = 0; ; ) {
+    const step = index(position - start, stop - start, position, limits);
+    if (step.batchCount > 0) readBatches(step, input, position, eager, batches);
     bytesRead += step.read;
     isLarge ||= stop - start + step.decompressedLength > KEPT_BYTES;
+    position = step.stop === 'zero-tail' ? stop : bytesRead;
+    if (step.stop === 'paused') continue;
     const needed = stop + step.missing;
-    if (step.stop !== 'paused' && (stop === input.length || needed > input.length)) {
+    if (stop === input.length || needed > input.length) {
       if (isLarge) releaseWorkspace();
       return { batches, bytesRead, end: step.stop };
     }
-    start = step.stop === 'zero-tail' ? stop : bytesRead;
-    stop = Math.min(Math.max(start + WINDOW_BYTES, step.stop === 'paused' ? 0 : needed), input.length);
+    // A large batch gets a window to itself, so that little of the next one is copied twice.
+    start = position;
+    stop = stage(
+      input,
+      start,
+      needed - start > WINDOW_BYTES / 4 ? needed + PEEK_BYTES : start + WINDOW_BYTES,
+    );
   }
 }
 
-type Step = ReturnType<typeof index>;
-
-/** Has wasm index one window. Rows are given as the index of their first word in its memory. */
-function index(input: Uint8Array, start: number, stop: number, limits: Required<Limits>) {
-  const length = stop - start;
+/** Copies a window of the input into wasm, and gives where it really stops. */
+function stage(input: Uint8Array, start: number, stop: number): number {
+  const length = Math.min(stop, input.length) - start;
   const address = staging(length);
   if (length > 0) {
     const window =
       length === input.length ? input : new Uint8Array(input.buffer, input.byteOffset + start, length);
     memory().bytes.set(window, address);
   }
+  return start + length;
+}
+
+type Step = ReturnType<typeof index>;
+
+/** Has wasm index part of the window. Rows are given as the index of their first word in its memory. */
+function index(from: number, to: number, position: number, limits: Required<Limits>) {
   const { maxBatchBytes, maxDecompressedBytes, maxElements } = limits;
   const at =
-    core.exports.index_batches(length, start, maxBatchBytes, maxDecompressedBytes, maxElements) >>> 2;
+    core.exports.index_batches(from, to, position, maxBatchBytes, maxDecompressedBytes, maxElements) >>> 2;
   const { words } = memory();
   return {
     stop: STOPS[words[at]],
@@ -169,7 +185,7 @@ function readBatch(batch: Batch, { words, longs }: Views, at: number, records: B
 }
 
 // Allocating a buffer costs more than decoding a small batch, so small calls share one.
-const SLAB_WORDS = 8192;
+const SLAB_WORDS = 16384;
 let slab = new Views(new ArrayBuffer(0));
 let slabUsed = 0;
 

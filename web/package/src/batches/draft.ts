@@ -2,23 +2,28 @@ import { CodecError, invalidValue } from '../runtime/errors.js';
 import { asBytes } from '../runtime/input.js';
 import { Views } from './layout.js';
 
-const MAX_BYTES = 0x7fff_ffff;
+export const MAX_BYTES = 0x7fff_ffff;
 /** Below this length, a loop is faster than a call into the engine. */
 const SHORT = 24;
 const encoder = new TextEncoder();
 
-/** A batch on its way to wasm: a table of numbers, and all its keys and values end to end. */
+/** A batch on its way to wasm: a table of numbers, and its keys and values end to end. */
 export class Draft {
   table = new Views(new ArrayBuffer(4096));
   tableWords = 0;
   data = new Views(new ArrayBuffer(16384));
   dataLength = 0;
+  /** Long keys and values, which wait to be copied once, straight into wasm. */
+  long: Uint8Array[] = [];
+  longLength = 0;
   /** The last key in each place among a record's headers. */
   headerKeys: (string | undefined)[] = [];
 
   clear(): void {
     this.tableWords = 0;
     this.dataLength = 0;
+    this.longLength = 0;
+    if (this.long.length > 0) this.long = [];
     if (this.headerKeys.length > 0) this.headerKeys = [];
   }
 
@@ -30,12 +35,13 @@ export class Draft {
     return at;
   }
 
-  /** Adds a key or a value, and gives its length: -1 for null. */
+  /** Adds a key or a value, and gives its length: -1 for null, and negated if it is in `long`. */
   addData(value: unknown, name: string): number {
-    if (value instanceof Uint8Array) return this.addBytes(value);
+    if (value instanceof Uint8Array)
+      return value.length > SHORT ? this.#addLong(value) : this.#addBytes(value);
     if (typeof value === 'string') return this.addText(value, name);
     if (value === null || value === undefined) return -1;
-    return this.addBytes(asBytes(value) ?? fromBase64(value, name));
+    return this.addData(binary(value, name), name);
   }
 
   /** Gives -1 for the same key as last time, which is usual and need not be copied again. */
@@ -45,12 +51,18 @@ export class Draft {
     return this.addText(key, 'key');
   }
 
-  addBytes(source: Uint8Array): number {
+  #addLong(source: Uint8Array): number {
+    this.long.push(source);
+    this.longLength += source.length;
+    if (this.longLength > MAX_BYTES) throw tooLarge();
+    return -source.length;
+  }
+
+  #addBytes(source: Uint8Array): number {
     const { length } = source;
     const at = this.dataLength;
     const bytes = this.#room(length);
-    if (length > SHORT) bytes.set(source, at);
-    else for (let index = 0; index < length; index++) bytes[at + index] = source[index];
+    for (let index = 0; index < length; index++) bytes[at + index] = source[index];
     this.dataLength = at + length;
     return length;
   }
@@ -87,15 +99,21 @@ export class Draft {
 }
 
 function grown(old: Views, needed: number): Views {
-  if (needed > MAX_BYTES) throw new CodecError('LIMIT_EXCEEDED', 'a batch must be smaller than 2 GiB');
+  if (needed > MAX_BYTES) throw tooLarge();
   const views = new Views(new ArrayBuffer(Math.ceil(Math.max(needed, old.bytes.length * 2) / 8) * 8));
   views.bytes.set(old.bytes);
   return views;
 }
 
-/** Reads the JSON form of bytes, so that a batch survives `JSON.stringify` and `JSON.parse`. */
-function fromBase64(value: NonNullable<unknown>, name: string): Uint8Array {
-  const { base64 } = value as { base64?: unknown };
+export function tooLarge(): CodecError {
+  return new CodecError('LIMIT_EXCEEDED', 'a batch must be smaller than 2 GiB');
+}
+
+/** Also reads the JSON form of bytes, so that a batch survives `JSON.stringify` and `JSON.parse`. */
+export function binary(value: unknown, name: string): Uint8Array {
+  const bytes = asBytes(value);
+  if (bytes) return bytes;
+  const base64 = (value as { base64?: unknown } | null)?.base64;
   if (typeof base64 !== 'string') throw invalidValue(name, 'bytes, a string or null', value);
   try {
     return Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));

@@ -1,6 +1,6 @@
 import { CodecError, invalidValue } from '../runtime/errors.js';
 import { checkInteger } from '../runtime/options.js';
-import type { Draft } from './draft.js';
+import { binary, type Draft } from './draft.js';
 import { keyOf } from './header-keys.js';
 import { CONTROL, CONTROL_TYPES, HAS_OFFSET } from './layout.js';
 import { hasLostFields } from './lazy.js';
@@ -107,12 +107,9 @@ function addHeaders(
 
 function addStoredKey(draft: Draft, key: string, keyBytes: unknown, place: number): number {
   draft.headerKeys[place] = undefined;
-  const start = draft.dataLength;
-  const length = draft.addData(keyBytes, 'keyBytes');
-  if (length >= 0 && keyOf(draft.data.range(start, length)) === key) return length;
-  // The key was changed after decoding, so its old bytes no longer apply.
-  draft.dataLength = start;
-  return draft.addText(key, 'key');
+  const bytes = binary(keyBytes, 'keyBytes');
+  // If the key was changed after decoding, its old bytes no longer apply.
+  return keyOf(bytes) === key ? draft.addData(bytes, 'keyBytes') : draft.addText(key, 'key');
 }
 
 function addControl(

@@ -1,7 +1,7 @@
 import { core } from '../runtime/core.js';
 import { CodecError, invalidValue, rethrow } from '../runtime/errors.js';
 import { checkInteger, checkKeys } from '../runtime/options.js';
-import { Draft } from './draft.js';
+import { Draft, MAX_BYTES, tooLarge } from './draft.js';
 import { addRecords } from './encode-records.js';
 import {
   COMPRESSIONS,
@@ -50,12 +50,14 @@ export function encodeBatch(batch: BatchInput): Uint8Array<ArrayBuffer> {
   if (!Array.isArray(records)) throw invalidValue('records', 'an array', records);
   const draft = spare ?? new Draft();
   spare = undefined;
-  draft.clear();
 
   const isControl = addHeader(draft, batch, records[0]);
   addRecords(draft, records, isControl, batch.timestampType === 'LogAppendTime');
-  const bytes = build(draft);
-  if (draft.tableWords * 4 + draft.dataLength <= KEPT_BYTES) spare = draft;
+  const length = draft.tableWords * 4 + draft.dataLength + draft.longLength;
+  if (length > MAX_BYTES) throw tooLarge();
+  const bytes = build(draft, length);
+  draft.clear();
+  if (length <= KEPT_BYTES) spare = draft;
   else releaseWorkspace();
   return bytes;
 }
@@ -134,14 +136,25 @@ function unwritableMagic(magic: unknown): CodecError {
   return new CodecError('UNSUPPORTED_VERSION', message, { path: 'magic' });
 }
 
-function build({ table, tableWords, data, dataLength }: Draft): Uint8Array<ArrayBuffer> {
+function build(
+  { table, tableWords, data, dataLength, long }: Draft,
+  length: number,
+): Uint8Array<ArrayBuffer> {
   const tableLength = tableWords * 4;
   try {
-    const address = staging(tableLength + dataLength);
+    const address = staging(length);
     const { bytes } = memory();
     bytes.set(table.range(0, tableLength), address);
     bytes.set(data.range(0, dataLength), address + tableLength);
-    const at = core.exports.encode_batch(tableLength, dataLength) >>> 2;
+    let end = address + tableLength + dataLength;
+    for (let index = 0; index < long.length; index++) {
+      // A getter may have detached or resized a buffer since it was measured.
+      if (end + long[index].length > address + length) break;
+      bytes.set(long[index], end);
+      end += long[index].length;
+    }
+    if (end !== address + length) throw invalidValue('records', 'buffers that keep their length', long);
+    const at = core.exports.encode_batch(tableLength, dataLength, length) >>> 2;
     const wasm = memory();
     return new Uint8Array(wasm.range(wasm.words[at] >>> 0, wasm.words[at + 1]));
   } catch (thrown) {

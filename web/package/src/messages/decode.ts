@@ -11,12 +11,10 @@ import { TapeReader } from './tape-reader.js';
 import type { ApiName, DecodedMessage, DecodedRequest, DecodedResponse, MessageName } from './types.js';
 import { checkVersion } from './version.js';
 
-const tape = new TapeReader();
-
 /** Decodes one request frame, with its 4-byte size. Bytes in the result are views into `frame`. */
 export function decodeRequest(frame: BinaryInput, options?: { limits?: Limits }): DecodedRequest {
   if (options !== undefined) checkKeys(options, ['limits'], 'options');
-  decode(Unit.Request, 0, 0, toBytes(frame, 'frame'), options?.limits);
+  const tape = decode(Unit.Request, 0, 0, toBytes(frame, 'frame'), options?.limits);
   tape.int();
   const apiKey = tape.int();
   const request = {
@@ -27,7 +25,7 @@ export function decodeRequest(frame: BinaryInput, options?: { limits?: Limits })
     clientId: tape.string(),
     body: null,
   };
-  return withBody(tape.end(request), 2 * apiKey) as DecodedRequest;
+  return withBody(tape, tape.end(request), 2 * apiKey) as DecodedRequest;
 }
 
 /**
@@ -43,16 +41,10 @@ export function decodeResponse<Api extends ApiName>(
   if (!request) throw invalidValue('request', 'the { api, apiVersion } that the response answers', request);
   const { api, limits } = request;
   const apiKey = apiKeyOf(api);
-  const apiVersion = decode(
-    Unit.Response,
-    apiKey,
-    checkVersion(request.apiVersion, 'apiVersion'),
-    bytes,
-    limits,
-  );
+  const tape = decode(Unit.Response, apiKey, checkVersion(request.apiVersion, 'apiVersion'), bytes, limits);
   tape.int();
-  const response = { api, apiKey, apiVersion, correlationId: tape.int(), body: null };
-  return withBody(tape.end(response), 2 * apiKey + 1) as DecodedResponse<Api>;
+  const response = { api, apiKey, apiVersion: tape.version, correlationId: tape.int(), body: null };
+  return withBody(tape, tape.end(response), 2 * apiKey + 1) as DecodedResponse<Api>;
 }
 
 /** Decodes a body or stored format on its own: without a size, header or version prefix. */
@@ -63,18 +55,17 @@ export function decodeMessage<Name extends MessageName>(
   checkKeys(options, ['message', 'version', 'limits'], 'options');
   const { message, version, limits } = options;
   const id = messageIdOf(message);
-  decode(Unit.Message, id, checkVersion(version, 'version'), toBytes(bytes, 'bytes'), limits);
-  return withBody({ message, version, body: null }, id) as DecodedMessage<Name>;
+  const tape = decode(Unit.Message, id, checkVersion(version, 'version'), toBytes(bytes, 'bytes'), limits);
+  return withBody(tape, { message, version, body: null }, id) as DecodedMessage<Name>;
 }
 
-/** Opens the tape on `bytes`, and gives the version that they were read as. */
 function decode(
   unit: Unit,
   id: number,
   version: number,
   bytes: Uint8Array,
   limits: Limits | undefined,
-): number {
+): TapeReader {
   const { maxFrameBytes, maxElements } = resolveLimits(limits);
   let { length } = bytes;
   if (length > maxFrameBytes + 4) {
@@ -91,18 +82,17 @@ function decode(
     scratch.claim(length);
     scratch.bytes.set(length === bytes.length ? bytes : bytes.subarray(0, length), scratch.start);
     const answer = core.exports.decode_message(unit, id, version, length, maxFrameBytes, maxElements) >>> 2;
+    if (answer === 0) core.exports.throw_message_failure();
     scratch.refresh();
-    tape.open(answer + 1, bytes);
-    return scratch.words[answer];
+    return new TapeReader(answer, bytes);
   } catch (thrown) {
     scratch.trim();
     rethrow(thrown);
   }
 }
 
-function withBody(decoded: Record<string, unknown>, id: number): unknown {
+function withBody(tape: TapeReader, decoded: Record<string, unknown>, id: number): unknown {
   decoded.body = tape.struct(MESSAGES[id][1]);
-  tape.close();
   scratch.trim();
   return decoded;
 }

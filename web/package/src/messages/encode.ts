@@ -74,6 +74,7 @@ function encode(
     if (claim !== scratch.claims)
       return encode(unit, id, version, header, structuredClone({ body, unknownTaggedFields }));
     const answer = core.exports.encode_message(unit, id, version, tape.length) >>> 2;
+    if (answer === 0) core.exports.throw_message_failure();
     scratch.refresh();
     const start = scratch.words[answer] >>> 0;
     return scratch.bytes.slice(start, start + scratch.words[answer + 1]);

@@ -16,28 +16,27 @@ const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /** Reads the values that Rust laid out, in order. It knows no wire rules. */
 export class TapeReader {
-  private words = scratch.words;
-  private word = 0;
-  private longIndex = 0;
-  private text = '';
-  private textIndex = 0;
-  private input: Uint8Array = scratch.bytes;
+  // Declared only: a field that starts as undefined is slower to use ever after.
+  declare private readonly words: Int32Array;
+  declare private word: number;
+  declare private longIndex: number;
+  declare private readonly text: string;
+  declare private textIndex: number;
+  declare private readonly input: Uint8Array;
+  private buffer: ArrayBufferLike | undefined;
+  /** The version that the message was read as. */
+  declare readonly version: number;
 
-  /** `columns` indexes the words that locate the tape. Bytes will be views into `input`. */
-  open(columns: number, input: Uint8Array): void {
+  /** `answer` indexes the words that locate the tape. Bytes will be views into `input`. */
+  constructor(answer: number, input: Uint8Array) {
     const { words } = scratch;
     this.words = words;
-    this.word = words[columns] >>> 2;
-    this.longIndex = words[columns + 1] >>> 3;
-    this.text = readText(words[columns + 2] >>> 0, words[columns + 3]);
+    this.version = words[answer];
+    this.word = words[answer + 1] >>> 2;
+    this.longIndex = words[answer + 2] >>> 3;
+    this.text = words[answer + 4] === 0 ? '' : readText(words[answer + 3] >>> 0, words[answer + 4]);
     this.textIndex = 0;
     this.input = input;
-  }
-
-  /** Lets go of the caller's bytes. */
-  close(): void {
-    this.input = scratch.bytes;
-    this.text = '';
   }
 
   int(): number {
@@ -132,7 +131,8 @@ export class TapeReader {
   }
 
   private view(length: number): Uint8Array {
-    return new Uint8Array(this.input.buffer, this.input.byteOffset + this.int(), length);
+    this.buffer ??= this.input.buffer;
+    return new Uint8Array(this.buffer, this.input.byteOffset + this.int(), length);
   }
 
   private spelledOut(): string {

@@ -10,7 +10,7 @@ use kafka_xray_wasm_support::Thrown;
 use wasm_bindgen::prelude::*;
 
 /// A step ends once it has decompressed this much, so that memory stays small and in the cache.
-const DECOMPRESSED_PER_STEP: usize = 256 * 1024;
+const DECOMPRESSED_PER_STEP: usize = 64 * 1024;
 
 /// Why a step ended.
 enum Stop {
@@ -82,11 +82,12 @@ struct Bounds {
     elements: usize,
 }
 
-/// Indexes the first `length` staged bytes, which lie at `position` in the caller's input.
+/// Indexes the staged bytes between `from` and `to`, which lie at `position` in the caller's input.
 /// Position 0 starts a new call. Gives the address of the answer.
 #[wasm_bindgen]
 pub fn index_batches(
-    length: usize,
+    from: usize,
+    to: usize,
     position: usize,
     max_batch_bytes: usize,
     max_decompressed_bytes: usize,
@@ -104,7 +105,7 @@ pub fn index_batches(
              answer,
              ..
          }| {
-            let (stop, read, missing) = index.step(&staging[..length], position, &bounds)?;
+            let (stop, read, missing) = index.step(&staging[from..to], position, &bounds)?;
             *answer = [
                 stop as u32,
                 read as u32,

@@ -17,7 +17,7 @@ const HAS_LAST_OFFSET: i32 = 128;
 
 /// Encodes the staged batch, and gives the address of the result's address and length.
 #[wasm_bindgen]
-pub fn encode_batch(table_length: usize, data_length: usize) -> Result<u32, Thrown> {
+pub fn encode_batch(table_length: usize, data_length: usize, length: usize) -> Result<u32, Thrown> {
     with_workspace(
         |Workspace {
              staging,
@@ -25,8 +25,9 @@ pub fn encode_batch(table_length: usize, data_length: usize) -> Result<u32, Thro
              answer,
              ..
          }| {
-            let (table, data) = staging[..table_length + data_length].split_at(table_length);
-            let staged = Staged { table, data };
+            let (table, rest) = staging[..length].split_at(table_length);
+            let (data, long) = rest.split_at(data_length);
+            let staged = Staged { table, data, long };
             *encoded = staged.build(std::mem::take(encoded))?;
             answer[0] = address(encoded);
             answer[1] = encoded.len() as u32;
@@ -39,6 +40,8 @@ pub fn encode_batch(table_length: usize, data_length: usize) -> Result<u32, Thro
 struct Staged<'a> {
     table: &'a [u8],
     data: &'a [u8],
+    /// Long keys and values, whose lengths are given negated.
+    long: &'a [u8],
 }
 
 impl<'a> Staged<'a> {
@@ -150,7 +153,10 @@ impl<'a> Staged<'a> {
     /// A length of -1 is null.
     #[inline(always)]
     fn bytes(&mut self) -> Option<&'a [u8]> {
-        let length = usize::try_from(self.int()).ok()?;
-        self.data.split_off(..length)
+        match self.int() {
+            -1 => None,
+            length @ 0.. => self.data.split_off(..length as usize),
+            negated => self.long.split_off(..negated.unsigned_abs() as usize),
+        }
     }
 }

@@ -22,6 +22,7 @@ struct Scratch {
     tape: TapeOut,
     /// Where JavaScript finds a call's results.
     answer: [usize; 5],
+    failure: Option<Error>,
 }
 
 thread_local! {
@@ -70,66 +71,73 @@ pub fn decode_message(
     length: usize,
     max_frame_bytes: usize,
     max_elements: usize,
-) -> Result<usize, Thrown> {
+) -> usize {
     let mut limits = Limits::DEFAULT;
     (limits.max_frame_bytes, limits.max_elements) = (max_frame_bytes, max_elements);
-    SCRATCH.with_borrow_mut(
-        |Scratch {
-             input,
-             tape,
-             answer,
-             ..
-         }| {
-            let bytes = input.get(..length).unwrap_or_default();
-            tape.clear();
-            let version = match unit {
-                Unit::Request => visit::request(bytes, &limits, tape)?.1,
-                Unit::Response => visit::response(bytes, ApiKey(id), version, &limits, tape)?,
-                Unit::Message => {
-                    visit::body(bytes, message(id)?, version, &limits, tape).map(|()| version)?
-                }
-            };
-            let [words, longs, text, text_length] = tape.columns();
-            *answer = [version as usize, words, longs, text, text_length];
-            Ok(answer.as_ptr() as usize)
-        },
-    )
+    answer(|Scratch { input, tape, .. }| {
+        let bytes = input.get(..length).unwrap_or_default();
+        tape.clear();
+        let version = match unit {
+            Unit::Request => visit::request(bytes, &limits, tape)?.1,
+            Unit::Response => visit::response(bytes, ApiKey(id), version, &limits, tape)?,
+            Unit::Message => {
+                visit::body(bytes, message(id)?, version, &limits, tape).map(|()| version)?
+            }
+        };
+        let [words, longs, text, text_length] = tape.columns();
+        Ok([version as usize, words, longs, text, text_length])
+    })
 }
 
 /// Encodes the tape in the first `length` bytes of the input. `id` is an API key or a message's
 /// number. Gives the address of: the result's address, and its length.
 #[wasm_bindgen]
-pub fn encode_message(unit: Unit, id: i16, version: i16, length: usize) -> Result<usize, Thrown> {
-    SCRATCH.with_borrow_mut(
-        |Scratch {
-             input,
-             encoded,
-             answer,
-             ..
-         }| {
-            let mut tape = TapeIn::new(input.get(..length).unwrap_or_default());
-            let key = ApiKey(id);
-            encoded.clear();
-            match unit {
-                Unit::Request => frame(
-                    Shape::request(key, key.api()?.request, version)?,
-                    tape,
-                    encoded,
-                )?,
-                Unit::Response => frame(
-                    Shape::response(key, key.api()?.response, version)?,
-                    tape,
-                    encoded,
-                )?,
-                Unit::Message => {
-                    let schema = message(id)?;
-                    tape.root(&mut Encoder::new(encoded, schema, version)?, schema)?;
-                }
+pub fn encode_message(unit: Unit, id: i16, version: i16, length: usize) -> usize {
+    answer(|Scratch { input, encoded, .. }| {
+        let mut tape = TapeIn::new(input.get(..length).unwrap_or_default());
+        let key = ApiKey(id);
+        encoded.clear();
+        match unit {
+            Unit::Request => frame(
+                Shape::request(key, key.api()?.request, version)?,
+                tape,
+                encoded,
+            )?,
+            Unit::Response => frame(
+                Shape::response(key, key.api()?.response, version)?,
+                tape,
+                encoded,
+            )?,
+            Unit::Message => {
+                let schema = message(id)?;
+                tape.root(&mut Encoder::new(encoded, schema, version)?, schema)?;
             }
-            (answer[0], answer[1]) = (encoded.as_ptr() as usize, encoded.len());
-            Ok(answer.as_ptr() as usize)
-        },
-    )
+        }
+        Ok([encoded.as_ptr() as usize, encoded.len(), 0, 0, 0])
+    })
+}
+
+/// Gives the address of what `work` answers, or 0 if it fails. Engines call a function that returns
+/// one number much faster than one that returns a `Result`.
+#[inline(always)]
+fn answer(work: impl FnOnce(&mut Scratch) -> Result<[usize; 5], Error>) -> usize {
+    SCRATCH.with_borrow_mut(|scratch| match work(scratch) {
+        Ok(answer) => {
+            scratch.answer = answer;
+            scratch.answer.as_ptr() as usize
+        }
+        Err(error) => {
+            scratch.failure = Some(error);
+            0
+        }
+    })
+}
+
+/// Throws the error of the call that gave 0.
+#[wasm_bindgen]
+pub fn throw_message_failure() -> Result<(), Thrown> {
+    let failure = SCRATCH.with_borrow_mut(|scratch| scratch.failure.take());
+    failure.map_or(Ok(()), |error| Err(error.into()))
 }
 
 fn frame(shape: Shape, tape: TapeIn<'_>, out: &mut Vec<u8>) -> Result<(), Error> {

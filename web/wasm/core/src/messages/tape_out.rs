@@ -1,6 +1,7 @@
 //! Lays a decoded message out for `tape-reader.ts`: every field in order, defaults included.
 
 use kafka_xray_codec::{
+    Uuid,
     schema::{Field, Struct},
     visit::{self, Form, Scalar, Visitor},
 };
@@ -38,7 +39,7 @@ impl TapeOut {
         ]
     }
 
-    #[inline]
+    #[inline(never)]
     fn string(&mut self, bytes: &[u8]) {
         if bytes.is_ascii() {
             self.words.push(bytes.len() as i32);
@@ -46,6 +47,11 @@ impl TapeOut {
         } else {
             self.unicode(bytes);
         }
+    }
+
+    #[inline(never)]
+    fn uuid(&mut self, id: Uuid) {
+        self.string(&id.to_ascii());
     }
 
     /// A byte that is not UTF-8 becomes a lone surrogate, which encodes back to that byte.
@@ -66,6 +72,7 @@ impl TapeOut {
     }
 
     /// Bytes stay where they are, in the caller's input.
+    #[inline(always)]
     fn view(&mut self, length: usize, end: usize) {
         self.words.extend([length as i32, (end - length) as i32]);
     }
@@ -89,8 +96,12 @@ impl Visitor<'_> for TapeOut {
         }
     }
 
+    #[inline(always)]
     fn absent_field(&mut self, field: &'static Field) {
-        visit::default_value(field, self);
+        match Scalar::default_of(field) {
+            Some(value) => self.scalar(value, 0..0),
+            None => visit::default_value(field, self),
+        }
     }
 
     #[inline(always)]
@@ -101,7 +112,7 @@ impl Visitor<'_> for TapeOut {
             Scalar::Int(number) => self.words.push(number),
             Scalar::Long(number) => self.longs.push(number),
             Scalar::Float(number) => self.longs.push(number.to_bits() as i64),
-            Scalar::Uuid(id) => self.string(&id.to_ascii()),
+            Scalar::Uuid(id) => self.uuid(id),
             Scalar::String(text) => self.string(text),
             Scalar::Bytes(data) => self.view(data.len(), bytes.end),
         }
