@@ -1,0 +1,64 @@
+import { zipSync } from 'fflate';
+import type { Scenario } from 'kafka-xray/sim';
+import { type ReactNode, useState } from 'react';
+import { useAsync } from '../../lib/async';
+import { download } from '../../lib/files';
+import { Button, Dialog, ErrorNotice } from '../../ui';
+import type { Simulator } from './lab.worker';
+
+interface Props {
+  simulator: Simulator;
+  scenario: Scenario;
+  onClose: () => void;
+}
+
+export function ExportDialog({ simulator, scenario, onClose }: Props) {
+  const logs = useAsync(() => simulator.call('exportLogs', scenario), [simulator, scenario]);
+  const [captureError, setCaptureError] = useState<unknown>();
+  const error = logs.error ?? captureError;
+  const name = scenario.name ?? 'scenario';
+
+  function saveLogs() {
+    const files = Object.fromEntries((logs.value ?? []).map(({ path, bytes }) => [path, bytes]));
+    download(`${name}-logs.zip`, zipSync(files));
+  }
+
+  function saveCapture() {
+    simulator.call('exportCapture', scenario).then((pcap) => download(`${name}.pcap`, pcap), setCaptureError);
+  }
+
+  return (
+    <Dialog title="Save this run" onClose={onClose}>
+      <div className="stack">
+        <Choice about="Your settings, faults and moves. It gives this run again, here or with kafka-xray sim.">
+          <Button
+            icon="download"
+            onClick={() => download(`${name}.json`, `${JSON.stringify(scenario, null, 2)}\n`)}
+          >
+            Scenario (.json)
+          </Button>
+        </Choice>
+        <Choice about="Each partition's directory at the end of the run, with real segment files that Kafka's own tools read.">
+          <Button icon="download" disabled={!logs.value} onClick={saveLogs}>
+            Logs (.zip)
+          </Button>
+        </Choice>
+        <Choice about="The run's frames as TCP packets, for Wireshark or the Capture view.">
+          <Button icon="download" onClick={saveCapture}>
+            Capture (.pcap)
+          </Button>
+        </Choice>
+        {error !== undefined && <ErrorNotice error={error} />}
+      </div>
+    </Dialog>
+  );
+}
+
+function Choice({ about, children }: { about: string; children: ReactNode }) {
+  return (
+    <div className="lab-export">
+      {children}
+      <p className="muted small">{about}</p>
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+import { transactionStateMachine } from 'kafka-xray';
+import type { SimEvent } from 'kafka-xray/sim';
+import { useMemo, useState } from 'react';
+import { type Machine, StateDiagram } from '../../diagrams';
+import { useMediaQuery } from '../../lib/measure';
+import { Button, Panel, Tabs } from '../../ui';
+import type { Trial } from './lab.worker';
+
+type StateEvent = Extract<SimEvent, { kind: 'producer' | 'transaction' | 'group' }>;
+
+/** Something with a state machine, and each change it goes through in the run. */
+interface Subject {
+  title: string;
+  machine: Machine;
+  /** The state it is in before any change, if it exists by then. */
+  initial?: string;
+  changes: { index: number; event: StateEvent }[];
+}
+
+function subjectsOf({ run, machines }: Trial): Subject[] {
+  const coordinator = transactionStateMachine(run.transactionVersion);
+  const subjects = new Map<string, Subject>();
+
+  function describe(event: StateEvent): Omit<Subject, 'changes'> {
+    if (event.kind === 'transaction')
+      return { title: `Coordinator: ${event.transactionalId}`, machine: coordinator };
+    if (event.kind === 'group') return { title: `Group: ${event.groupId}`, machine: machines.group };
+    const { client } = run.actors.find(({ name }) => name === event.actor) ?? {};
+    const machine = client === 'kafka-python' ? machines.python : machines.java;
+    return { title: event.actor, machine, initial: machine.states[0]?.name };
+  }
+
+  run.events.forEach((event, index) => {
+    if (event.kind !== 'producer' && event.kind !== 'transaction' && event.kind !== 'group') return;
+    const described = describe(event);
+    const subject = subjects.get(described.title) ?? { ...described, changes: [] };
+    subjects.set(subject.title, subject);
+    subject.changes.push({ index, event });
+  });
+  // Before a first move in the sandbox there is still something to look at.
+  return subjects.size > 0
+    ? [...subjects.values()]
+    : [{ title: 'Coordinator', machine: coordinator, changes: [] }];
+}
+
+function soFar(subject: Subject, event: number) {
+  const changes = subject.changes.filter(({ index }) => index <= event);
+  const last = changes.at(-1);
+  return {
+    ...subject,
+    changedAt: last?.index ?? -1,
+    current: last?.event.state ?? subject.initial,
+    previous: last?.event.previous,
+    visited: changes.map((change) => change.event.state),
+    identity: last && identityOf(last.event),
+  };
+}
+
+function identityOf(event: StateEvent): string {
+  if (event.kind === 'group') return `generation ${event.generation}`;
+  return event.producerId < 0n ? 'no producer id' : `producer id ${event.producerId}, epoch ${event.epoch}`;
+}
+
+type Snapshot = ReturnType<typeof soFar>;
+
+function Diagram({ of }: { of: Snapshot }) {
+  return (
+    <StateDiagram
+      label={of.title}
+      machine={of.machine}
+      current={of.current}
+      previous={of.previous}
+      visited={of.visited}
+    />
+  );
+}
+
+const MAX_SIDE_BY_SIDE = 4;
+
+/** Every state machine where there is room; otherwise tabs that follow the latest change. */
+export function States({ trial, event }: { trial: Trial; event: number }) {
+  const subjects = useMemo(() => subjectsOf(trial), [trial]).map((subject) => soFar(subject, event));
+  const [pinned, setPinned] = useState<string>();
+  const roomy = useMediaQuery('(min-width: 1700px)');
+
+  if (roomy && subjects.length <= MAX_SIDE_BY_SIDE) {
+    return (
+      <div className="stack">
+        {subjects.map((subject) => (
+          <Panel key={subject.title} title={subject.title} meta={subject.identity}>
+            <Diagram of={subject} />
+          </Panel>
+        ))}
+      </div>
+    );
+  }
+
+  const latest = subjects.reduce((best, subject) => (subject.changedAt > best.changedAt ? subject : best));
+  const shown = subjects.find(({ title }) => title === pinned) ?? latest;
+  const tabs = subjects.map(({ title, current }) => ({
+    value: title,
+    label: (
+      <>
+        <span className="lab-tab-title">{title}</span> <strong>{current ?? 'not yet'}</strong>
+      </>
+    ),
+  }));
+  return (
+    <Panel flush className="lab-states">
+      <Tabs label="State machines" value={shown.title} onChange={setPinned} tabs={tabs}>
+        <Diagram of={shown} />
+        <div className="lab-states-footer">
+          {shown.identity}
+          {pinned && (
+            <Button size="small" variant="quiet" onClick={() => setPinned(undefined)}>
+              Follow the latest change
+            </Button>
+          )}
+        </div>
+      </Tabs>
+    </Panel>
+  );
+}

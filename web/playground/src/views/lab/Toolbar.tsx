@@ -1,0 +1,61 @@
+import { useState } from 'react';
+import { href } from '../../lib/route';
+import { Button, Select, ShareButton } from '../../ui';
+import type { BenchProps } from './Bench';
+import { ExportDialog } from './ExportDialog';
+import type { Trial } from './lab.worker';
+import { SettingsDialog } from './SettingsDialog';
+import type { Moment } from './sources';
+import { type Variant, variantOf, withVariant } from './variants';
+
+export function Whereabouts({ trial }: { trial?: Trial }) {
+  return (
+    <>
+      {trial?.course && `Lesson ${trial.course.number} of ${trial.course.of} · `}
+      <a href={href('lab')}>All lessons</a>
+    </>
+  );
+}
+
+export function Toolbar({ simulator, path, trial, at, error, onChange, onUndo }: BenchProps) {
+  const { scenario, events } = trial.run;
+  const [dialog, setDialog] = useState<'settings' | 'export'>();
+  const close = () => setDialog(undefined);
+  const variant = variantOf(scenario);
+  const variants: { value: Variant; label: string }[] = [
+    { value: 'told', label: 'As told' },
+    ...(scenario.switches ?? []).map(({ label }, value) => ({ value, label })),
+    ...(variant === 'own' ? [{ value: variant, label: 'Your own changes' }] : []),
+  ];
+  /** Someone who has seen the ending wants the new one; anyone else starts over. */
+  const rerun = (changed: typeof scenario) =>
+    onChange(changed, (run) => (at === events.length ? run.events.length : -1));
+
+  return (
+    <>
+      {onUndo && (
+        <Button icon="reset" onClick={onUndo}>
+          Undo
+        </Button>
+      )}
+      {scenario.switches && (
+        <Select
+          className="lab-variant"
+          label="What if"
+          value={variant}
+          options={variants}
+          onChange={(chosen) => rerun(withVariant(scenario, chosen))}
+        />
+      )}
+      {scenario.params && <Button onClick={() => setDialog('settings')}>Settings</Button>}
+      <ShareButton path={path} state={{ scenario, at } satisfies Moment} />
+      <Button icon="download" onClick={() => setDialog('export')}>
+        Save
+      </Button>
+      {dialog === 'settings' && (
+        <SettingsDialog scenario={scenario} error={error} onRun={rerun} onClose={close} />
+      )}
+      {dialog === 'export' && <ExportDialog simulator={simulator} scenario={scenario} onClose={close} />}
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import { useRoute } from '../../lib/route';
+import { useWorker } from '../../lib/worker';
+import { Experiment } from './Experiment';
+import { Lessons } from './Lessons';
+import type { Handlers } from './lab.worker';
+import { Recorded } from './Recorded';
+import './lab.css';
+import './world.css';
+
+export default function Lab() {
+  const { rest, query } = useRoute();
+  const simulator = useWorker<Handlers>(
+    () => new Worker(new URL('./lab.worker.ts', import.meta.url), { type: 'module' }),
+  );
+  const [name] = rest;
+  if (name === undefined) return <Lessons simulator={simulator} />;
+  if (name === 'recorded') return <Recorded />;
+  return <Experiment key={`${name}?${query}`} simulator={simulator} name={name} link={query.get('s')} />;
+}
