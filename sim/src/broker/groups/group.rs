@@ -23,6 +23,8 @@ pub(super) struct Member {
     pub sync_call: Option<Call>,
     /// It has been told of this generation, and has not asked for its assignment.
     pub owes_sync: bool,
+    /// Its first JoinGroup has not been answered.
+    pub is_new: bool,
 }
 
 impl Member {
@@ -31,8 +33,10 @@ impl Member {
     }
 
     /// A member that waits for the coordinator's answer cannot heartbeat, and is not expected to.
+    /// A new one is dropped all the same, since its client may have given up and joined afresh.
     pub fn eviction_time(&self) -> Option<Millis> {
-        (self.join_call.is_none() && self.sync_call.is_none()).then_some(self.session_ends)
+        let is_waiting = self.join_call.is_some() || self.sync_call.is_some();
+        (self.is_new || !is_waiting).then_some(self.session_ends)
     }
 
     pub fn metadata(&self, protocol: &Str) -> Option<&Bytes> {

@@ -5,12 +5,13 @@ use kafka_xray_codec::{ErrorCode, Str};
 use super::GroupState::{CompletingRebalance, Empty, Stable};
 use super::group::{Group, Member};
 use super::{GroupCoordinator, check_coordinator};
-use crate::broker::Broker;
 use crate::broker::node::{Call, Node, require};
+use crate::broker::{Broker, Millis};
 
 /// From this version on, a new member is first given an id and must ask again with it.
 const FIRST_TWO_STEP_VERSION: i16 = 4;
 const FIRST_NULLABLE_PROTOCOL_VERSION: i16 = 7;
+const NEW_MEMBER_JOIN_TIMEOUT: Millis = 300_000;
 
 pub(in crate::broker) fn join_group(
     broker: &mut Broker,
@@ -26,7 +27,7 @@ pub(in crate::broker) fn join_group(
     }
 }
 
-pub(super) fn refusal(call: &Call, error_code: ErrorCode, member_id: Str) -> JoinGroupResponse {
+fn refusal(call: &Call, error_code: ErrorCode, member_id: Str) -> JoinGroupResponse {
     let protocol_name = (call.version < FIRST_NULLABLE_PROTOCOL_VERSION).then(Str::default);
     JoinGroupResponse {
         error_code,
@@ -107,6 +108,8 @@ impl Group {
         let mut member = Member {
             id: request.member_id.clone(),
             client_id: call.client_id.clone(),
+            is_new: true,
+            session_ends: node.after(NEW_MEMBER_JOIN_TIMEOUT),
             ..Default::default()
         };
         member.wait_for_join(call, request);
@@ -159,6 +162,16 @@ impl Group {
 }
 
 impl Member {
+    /// Answers its JoinGroup, if one is waiting, as it is removed from the group.
+    pub fn dismiss(&mut self, node: &mut Node) {
+        if let Some(call) = self.join_call.take() {
+            node.respond(
+                &call,
+                refusal(&call, ErrorCode::UNKNOWN_MEMBER_ID, Str::default()),
+            );
+        }
+    }
+
     fn wait_for_join(&mut self, call: &Call, request: &JoinGroupRequest) {
         self.protocols = request.protocols.clone();
         self.session_timeout_ms = request.session_timeout_ms;

@@ -1,11 +1,10 @@
+use kafka_xray_codec::ErrorCode;
 use kafka_xray_codec::messages::leave_group_request::MemberIdentity;
 use kafka_xray_codec::messages::leave_group_response::MemberResponse;
 use kafka_xray_codec::messages::{LeaveGroupRequest, LeaveGroupResponse};
-use kafka_xray_codec::{ErrorCode, Str};
 
 use super::GroupState::Empty;
 use super::group::Group;
-use super::join;
 use crate::broker::Broker;
 use crate::broker::node::{Call, Node, code_of};
 
@@ -74,13 +73,8 @@ impl Group {
         if self.offered_ids.remove(&leaver.member_id).is_some() {
             return Ok(());
         }
-        let member = self.member(&leaver.member_id, &leaver.group_instance_id)?;
-        if let Some(call) = member.join_call.take() {
-            node.respond(
-                &call,
-                join::refusal(&call, ErrorCode::UNKNOWN_MEMBER_ID, Str::default()),
-            );
-        }
+        self.member(&leaver.member_id, &leaver.group_instance_id)?
+            .dismiss(node);
         self.members.retain(|member| member.id != leaver.member_id);
         Ok(())
     }

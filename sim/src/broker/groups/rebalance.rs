@@ -129,6 +129,7 @@ impl Group {
             .collect();
         for (member, response) in self.members.iter_mut().zip(responses) {
             member.owes_sync = true;
+            member.is_new = false;
             member.renew_session(node);
             if let Some(call) = member.join_call.take() {
                 node.respond(&call, response);
@@ -165,11 +166,12 @@ impl Group {
         is_late: impl Fn(&Member) -> bool,
         cause: &'static str,
     ) -> bool {
-        let late: Vec<_> = self
+        let mut late: Vec<_> = self
             .members
             .extract_if(.., |member| is_late(member))
             .collect();
-        for member in &late {
+        for member in &mut late {
+            member.dismiss(node);
             node.emit(Event::Evicted {
                 group_id: self.id.to_string_lossy().into(),
                 member_id: member.id.to_string_lossy().into(),

@@ -48,18 +48,10 @@ impl PartitionLog {
 
     /// The contents of `00000000000000000000.txnindex`. Empty if nothing was aborted.
     pub fn transaction_index(&self) -> Vec<u8> {
-        let entry = |t: &EndedTransaction| {
-            let fields = [
-                t.producer_id,
-                t.first_offset,
-                t.marker_offset,
-                t.last_stable_offset,
-            ];
-            [0, 0]
-                .into_iter()
-                .chain(fields.into_iter().flat_map(i64::to_be_bytes))
-        };
-        self.aborted.iter().flat_map(entry).collect()
+        self.aborted
+            .iter()
+            .flat_map(EndedTransaction::to_index_entry)
+            .collect()
     }
 
     /// Forgets what a crash would lose. All the rest follows from the batches.

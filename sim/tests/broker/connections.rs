@@ -1,0 +1,113 @@
+use kafka_xray_codec::messages::fetch_request::{FetchPartition, FetchTopic};
+use kafka_xray_codec::messages::{
+    ApiVersionsRequest, ApiVersionsResponse, EndTxnRequest, FetchRequest, FetchResponse,
+    FindCoordinatorRequest, ListTransactionsRequest, MetadataRequest,
+};
+use kafka_xray_codec::{ApiKey, ErrorCode};
+use kafka_xray_sim::broker::{Config, Output};
+
+use crate::rig::Rig;
+
+fn committed_fetch() -> FetchRequest {
+    let partitions = vec![FetchPartition {
+        partition_max_bytes: 1,
+        ..Default::default()
+    }];
+    let topics = vec![FetchTopic {
+        topic: "t".into(),
+        partitions,
+        ..Default::default()
+    }];
+    FetchRequest {
+        max_wait_ms: 500,
+        min_bytes: 1,
+        isolation_level: 1,
+        topics,
+        ..Default::default()
+    }
+}
+
+#[test]
+fn a_waiting_fetch_holds_up_its_connection_until_its_deadline() {
+    let mut rig = Rig::new(Config::default());
+    let connection = rig.send(1, 12, committed_fetch());
+    rig.send_on(1, connection, 0, ApiVersionsRequest::default());
+    rig.pass(499);
+    assert!(rig.answers.is_empty());
+    rig.pass(1);
+    assert!(rig.answer::<FetchResponse>(connection, 12).is_some());
+    assert!(rig.answer::<ApiVersionsResponse>(connection, 0).is_some());
+}
+
+#[test]
+fn a_marker_wakes_a_committed_fetch_which_gets_one_batch_however_small_its_limit() {
+    let mut rig = Rig::with_producer(Config::default());
+    let connection = rig.send(1, 12, committed_fetch());
+    rig.produce(12, 0, 0);
+    rig.deliver();
+    assert!(!rig.answers.contains_key(&connection));
+    rig.end(5, true);
+    rig.deliver();
+    let response: FetchResponse = rig.answer(connection, 12).unwrap();
+    let first = rig.broker(1).log("t", 0).unwrap().batches()[0]
+        .bytes
+        .clone();
+    assert_eq!(response.responses[0].partitions[0].records, Some(first));
+}
+
+#[test]
+fn clients_are_pointed_to_the_right_node_and_refused_by_the_wrong_one() {
+    let mut rig = Rig::with_producer(Config::default());
+    let metadata = rig.ask(
+        2,
+        12,
+        MetadataRequest {
+            topics: None,
+            ..Default::default()
+        },
+    );
+    let leaders: Vec<_> = metadata.topics[0]
+        .partitions
+        .iter()
+        .map(|p| p.leader_id)
+        .collect();
+    assert_eq!(leaders, [1, 2]);
+    let find = FindCoordinatorRequest {
+        key_type: 1,
+        coordinator_keys: vec!["tx".into()],
+        ..Default::default()
+    };
+    assert_eq!(rig.ask(2, 4, find).coordinators[0].host, "broker-1");
+
+    let end = EndTxnRequest {
+        transactional_id: "tx".into(),
+        ..Default::default()
+    };
+    assert_eq!(rig.ask(2, 5, end).error_code, ErrorCode::NOT_COORDINATOR);
+    let fetched = rig.ask(2, 12, committed_fetch());
+    assert_eq!(
+        fetched.responses[0].partitions[0].error_code,
+        ErrorCode::NOT_LEADER_OR_FOLLOWER
+    );
+}
+
+#[test]
+fn an_older_broker_advertises_less_and_hangs_up_on_more() {
+    let max_versions = vec![(ApiKey::LIST_TRANSACTIONS, 1), (ApiKey::API_VERSIONS, 3)];
+    let mut rig = Rig::new(Config {
+        max_versions,
+        ..Config::default()
+    });
+    let connection = rig.send(1, 4, ApiVersionsRequest::default());
+    let refusal: ApiVersionsResponse = rig.answer(connection, 0).unwrap();
+    assert_eq!(refusal.error_code, ErrorCode::UNSUPPORTED_VERSION);
+    assert_eq!(refusal.api_keys[0].max_version, 3);
+
+    let apis = rig.ask(1, 3, ApiVersionsRequest::default()).api_keys;
+    assert!(
+        apis.iter()
+            .any(|api| (api.api_key, api.max_version) == (66, 1))
+    );
+    rig.send(1, 2, ListTransactionsRequest::default());
+    assert!(matches!(rig.other[..], [Output::Close { .. }]));
+}

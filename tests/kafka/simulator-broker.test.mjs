@@ -1,0 +1,97 @@
+// The simulator's broker must answer every recorded request as Kafka 4.4 did.
+import assert from 'node:assert/strict';
+import { after, before, describe, test } from 'node:test';
+import {
+  recordCrashes,
+  recordGroups,
+  recordPatterns,
+  recordTransactions,
+  replay,
+  startOracle,
+} from './simulator/index.mjs';
+
+const SEQUENCES = 200;
+const CRASHES = 20;
+
+/** What the sequences must reach, or agreement would mean little. */
+const TRANSACTION_OUTCOMES = {
+  DescribeTransactions: [
+    'Empty',
+    'Ongoing',
+    'PrepareAbort',
+    'PrepareCommit',
+    'CompleteAbort',
+    'CompleteCommit',
+  ],
+  InitProducerId: ['CONCURRENT_TRANSACTIONS', 'INVALID_TRANSACTION_TIMEOUT', 'PRODUCER_FENCED'],
+  EndTxn: ['CONCURRENT_TRANSACTIONS', 'INVALID_PRODUCER_ID_MAPPING', 'INVALID_TXN_STATE', 'PRODUCER_FENCED'],
+  Produce: [
+    'INVALID_PRODUCER_EPOCH',
+    'INVALID_TXN_STATE',
+    'OUT_OF_ORDER_SEQUENCE_NUMBER',
+    'TRANSACTION_ABORTABLE',
+  ],
+  OffsetFetch: ['UNSTABLE_OFFSET_COMMIT'],
+};
+const GROUP_OUTCOMES = {
+  Heartbeat: ['ILLEGAL_GENERATION', 'REBALANCE_IN_PROGRESS', 'UNKNOWN_MEMBER_ID'],
+  OffsetCommit: ['ILLEGAL_GENERATION', 'REBALANCE_IN_PROGRESS', 'UNKNOWN_MEMBER_ID'],
+  TxnOffsetCommit: ['ILLEGAL_GENERATION', 'UNKNOWN_MEMBER_ID'],
+};
+
+async function assertAgreement(t, sessions, wanted = {}) {
+  const { outcomes, ...compared } = await replay(sessions);
+  assert.equal(compared.sessions, sessions.length);
+  for (const [api, names] of Object.entries(wanted)) {
+    for (const name of ['NONE', ...names]) assert.ok(outcomes[api].includes(name), `no ${api} gave ${name}`);
+  }
+  t.diagnostic(`${compared.requests} answers agree, in ${compared.sessions} sessions`);
+}
+
+function withOracle(settings) {
+  const oracle = {};
+  before(async () => {
+    oracle.cluster = await startOracle(settings);
+  });
+  after(() => oracle.cluster?.stop());
+  return oracle;
+}
+
+for (const transactionVersion of [1, 2]) {
+  describe(`transaction version ${transactionVersion}`, () => {
+    const oracle = withOracle({ transactionVersion, verification: true });
+
+    test('recovery from the logs, and epoch exhaustion', async (t) => {
+      const sessions = await recordCrashes(oracle.cluster, CRASHES);
+      const hasRotated = (session) => JSON.parse(session).producerIds.length > 3;
+      assert.ok(sessions.some(hasRotated), 'no producer ran out of epochs');
+      await assertAgreement(t, sessions);
+    });
+
+    test(`${SEQUENCES} random request sequences`, async (t) => {
+      const sessions = await recordTransactions(oracle.cluster, SEQUENCES);
+      assert.ok(
+        sessions.some((session) => session.includes('"wait"')),
+        'no transaction timed out',
+      );
+      await assertAgreement(t, sessions, TRANSACTION_OUTCOMES);
+    });
+  });
+}
+
+describe('transaction version 0, without verification', () => {
+  const oracle = withOracle({ transactionVersion: 0, verification: false });
+
+  test('patterns mean what RE2/J means', async (t) => {
+    const session = await recordPatterns(oracle.cluster, 3000);
+    await assertAgreement(t, [session], { ListTransactions: ['INVALID_REGULAR_EXPRESSION', 'Empty'] });
+  });
+
+  test('random request sequences', async (t) => {
+    await assertAgreement(t, await recordTransactions(oracle.cluster, 60));
+  });
+
+  test('rebalances, evictions and commits', async (t) => {
+    await assertAgreement(t, await recordGroups(oracle.cluster, 48), GROUP_OUTCOMES);
+  });
+});

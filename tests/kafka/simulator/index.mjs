@@ -1,0 +1,23 @@
+// Sessions with a real broker, and their replay against the simulator's broker.
+import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { scratchDirectory } from '../harness/index.mjs';
+
+export { startOracle } from './cluster.mjs';
+export { recordGroups } from './groups.mjs';
+export { recordPatterns } from './patterns.mjs';
+export { recordCrashes, recordTransactions } from './transactions.mjs';
+
+/** Rejects with the first differences of each session. Otherwise resolves to what was compared. */
+export async function replay(sessions) {
+  const file = join(scratchDirectory(), 'sessions.jsonl');
+  writeFileSync(file, sessions.join('\n'));
+  // The same crates as `npm test` names, so that its build is reused.
+  const crates = ['codec', 'log', 'capture', 'sim'].flatMap((name) => ['-p', `kafka-xray-${name}`]);
+  const args = ['test', '--quiet', ...crates, '--test', 'broker_replay', 'as_kafka_did', '--', '--nocapture'];
+  const options = { env: { ...process.env, BROKER_SESSIONS: file }, maxBuffer: 1 << 26 };
+  const { stdout } = await promisify(execFile)('cargo', args, options);
+  return JSON.parse(stdout.match(/^\{.*\}$/m)[0]);
+}
