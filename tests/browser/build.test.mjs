@@ -54,7 +54,7 @@ pageTest(
     await press(page, 'InitProducerId v1 and v2');
     await rows
       .filter({ hasText: 'transactionalId' })
-      .getByText(/^00 0a 70/)
+      .getByText(/^00 0a$/)
       .waitFor();
     await checkAccessibility(page);
     await press(page, 'A pattern that v1 cannot carry');

@@ -102,7 +102,7 @@ export function Builder({ start }: { start: Work }) {
             </div>
           </Panel>
         </div>
-        <div className="stack">
+        <div className="stack build-result">
           {error && (
             <Notice tone="danger" title={`Cannot encode this: ${error.code}`}>
               {error.message}
