@@ -8,6 +8,8 @@ export const MODULES = ['core', 'log', 'capture', 'sim'];
 export const WASM_OUTPUT = join(root, 'web/package/src/wasm');
 
 const TARGET = resolve(root, process.env.CARGO_TARGET_DIR ?? 'target');
+// Packing cuts the zeros out of the schema tables, which then compress worse.
+const PASSES = ['-O2', '--skip-pass=memory-packing', '--strip-debug'];
 const FEATURES = [
   'bulk-memory',
   'multivalue',
@@ -47,7 +49,7 @@ function bind(name, compiled, quick) {
   if (!quick) {
     const file = join(WASM_OUTPUT, `${name}_bg.wasm`);
     const features = FEATURES.map((feature) => `--enable-${feature}`);
-    runTool('binaryen/bin/wasm-opt', [file, '-O2', '--strip-debug', ...features, '--output', file]);
+    runTool('binaryen/bin/wasm-opt', [file, ...PASSES, ...features, '--output', file]);
   }
   writeFileSync(stamp, hash);
 }
