@@ -39,14 +39,29 @@ pub(crate) async fn consult<F: Files>(
     if states.wanted.is_empty() || logs.is_empty() {
         return Ok(());
     }
-    for log in logs.iter().filter(|it| !it.summary.from_dump) {
+    let mut doubts = Vec::new();
+    for log in logs.iter() {
+        let mut unread = 0u64;
         let visit = |row: Row| {
-            if let Row::Record(record) = row {
-                states.add(&record);
+            if let Row::Record(record) = row
+                && record.status != Status::Marker
+            {
+                unread += u64::from(states.add(&record).is_none());
             }
             Continue(())
         };
         log.rows(files, &Filter::default(), visit).await?;
+        if unread > 0 || !log.summary.damage.is_empty() {
+            let hint = if log.summary.from_dump {
+                "; a dump needs Kafka 4's --transaction-log-decoder"
+            } else {
+                ""
+            };
+            let message = format!(
+                "not all of it could be read, so the coordinator's state may be out of date{hint}"
+            );
+            doubts.push(note(&log.summary.directory, message));
+        }
     }
     for subject in subjects.iter_mut().map(|it| &mut it.summary) {
         if subject.open_transactions.is_empty() {
@@ -64,19 +79,7 @@ pub(crate) async fn consult<F: Files>(
              transaction that began or ended in between looks hanging."
                 .into(),
         );
-        for log in logs.iter().map(|it| &it.summary) {
-            if log.from_dump {
-                subject.notices.push(note(
-                    &log.directory,
-                    "not consulted: give its files, rather than a dump",
-                ));
-            } else if !log.damage.is_empty() {
-                subject.notices.push(note(
-                    &log.directory,
-                    "it is damaged, so the coordinator's state may be out of date",
-                ));
-            }
-        }
+        subject.notices.extend(doubts.iter().cloned());
     }
     Ok(())
 }
@@ -85,7 +88,7 @@ impl States {
     fn add(&mut self, record: &Record) -> Option<()> {
         let key = record
             .key
-            .filter(|_| record.status != Status::Marker)?
+            .filter(|_| !record.is_partial)?
             .strip_prefix(&[0, 0])?;
         let id = TransactionLogKey::decode(&Bytes::copy_from_slice(key), 0)
             .ok()?

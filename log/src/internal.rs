@@ -100,7 +100,7 @@ impl Partition {
         files: &F,
     ) -> Result<Option<InternalTopic>, F::Error> {
         let mut found = self.summary.topic.as_deref().and_then(InternalTopic::named);
-        let is_open = found.is_none() && !self.summary.from_dump && self.summary.topic_id.is_none();
+        let is_open = found.is_none() && self.summary.topic_id.is_none();
         let Some(block) = self.scanned.blocks.all().first().filter(|_| is_open) else {
             return Ok(found);
         };

@@ -99,7 +99,7 @@ pub struct Record<'a> {
     pub hidden_from_uncommitted: Option<Reason>,
     /// Whether damage or a missing segment could change the three answers above.
     pub is_uncertain: bool,
-    /// Whether it comes from a dump that leaves out its key, value or header values.
+    /// Whether it comes from a dump that leaves out or alters its key, value or header values.
     pub is_partial: bool,
 }
 
@@ -179,7 +179,7 @@ impl Partition {
 
     /// Decodes a record, if this is a partition of an internal topic and the record is no marker.
     pub fn decode(&self, record: &Record) -> Option<kafka_xray_codec::Result<DecodedRecord>> {
-        let is_stored = record.status != Status::Marker && !self.summary.from_dump;
+        let is_stored = record.status != Status::Marker && !record.is_partial;
         let topic = self.summary.internal_topic.filter(|_| is_stored)?;
         Some(DecodedRecord::read(
             topic,

@@ -1,6 +1,6 @@
 //! The text that `kafka-dump-log.sh` prints, as it survives being pasted into a ticket.
 
-use super::malformed;
+use super::{dump_fields::Fields, dump_state};
 use crate::{
     EndedTransaction, Status,
     batch::{BatchHead, Role},
@@ -8,8 +8,10 @@ use crate::{
 use kafka_xray_codec::{
     Bytes, Result, messages::producer_snapshot::ProducerEntry, records::Compression,
 };
-use memchr::{memchr, memchr2, memmem};
-use std::str::FromStr;
+use memchr::{memchr, memchr2, memchr2_iter, memmem};
+
+/// Of a batch or a marker, with room for quote marks.
+const LONGEST_LINE: usize = 1024;
 
 /// What follows one "Dumping" line.
 #[derive(Default)]
@@ -36,7 +38,7 @@ pub(crate) struct DumpedRecord {
     pub value: Option<Bytes>,
     /// Separated by commas. A dump never shows their values.
     pub header_keys: Bytes,
-    /// Whether the dump leaves out a key or value that the record has.
+    /// Whether the dump leaves out or alters any of the record's bytes.
     pub is_partial: bool,
 }
 
@@ -62,15 +64,20 @@ pub(crate) fn parse(text: &Bytes) -> Vec<DumpedFile> {
             done.push(std::mem::take(&mut file));
             file.path = Some(String::from_utf8_lossy(path.trim_ascii()).into());
         } else if is_batch(line) {
-            let batch = batch(text, line);
+            length = unwrapped(rest, length, "isvalid");
+            let batch = batch(text, unquoted(rest.get(..length).unwrap_or_default()));
             in_batch = batch.is_ok();
             match batch {
                 Ok(batch) => file.batches.push(batch),
                 Err(error) => file.broken.push(error.at(position)),
             }
-        } else if let Some(line) = record_line(line).filter(|_| in_batch) {
-            let following = rest.get(length..).unwrap_or_default();
-            if let Some(batch) = file.batches.last_mut() {
+        } else if record_line(line).is_some() {
+            if let Some(batch) = file.batches.last_mut().filter(|_| in_batch) {
+                if batch.head.marker().is_some() {
+                    length = unwrapped(rest, length, "coordinatorEpoch");
+                }
+                let (line, following) = rest.split_at(length);
+                let line = record_line(unquoted(line)).unwrap_or_default();
                 length += add_record(batch, text, line, following).unwrap_or(0);
             }
         } else if line.starts_with(b"version: ") {
@@ -82,6 +89,25 @@ pub(crate) fn parse(text: &Bytes) -> Vec<DumpedFile> {
     }
     done.push(file);
     done
+}
+
+/// Where a line ends that mail may have wrapped between words, given the name of its last field.
+fn unwrapped(rest: &[u8], length: usize, last_field: &str) -> usize {
+    let is_whole = |fields: &Fields| fields.get::<String>(last_field).is_some();
+    let line = rest.get(..length).unwrap_or_default();
+    let label = memmem::find(line, last_field.as_bytes());
+    if label.is_some_and(|at| at + last_field.len() + 2 < line.trim_ascii_end().len()) {
+        return length;
+    }
+    let nearby = rest.get(..LONGEST_LINE).unwrap_or(rest);
+    let ends = memchr2_iter(b'\n', b'\r', nearby)
+        .chain([nearby.len()])
+        .take(16);
+    let mut joined = ends.map(|end| (end, Fields::of(nearby.get(..end).unwrap_or_default())));
+    let found = joined.find(|(_, fields)| is_whole(fields));
+    found
+        .filter(|(_, fields)| fields.is_regular())
+        .map_or(length, |(end, _)| end.max(length))
 }
 
 /// Drops the indentation and quote marks that mail and tickets add.
@@ -102,61 +128,6 @@ fn is_batch(line: &[u8]) -> bool {
 fn record_line(line: &[u8]) -> Option<&[u8]> {
     let line = unquoted(line.strip_prefix(b"|")?);
     line.starts_with(b"offset:").then_some(line)
-}
-
-/// The `name: value` pairs of a line, up to any key or payload.
-struct Fields<'a> {
-    pairs: Vec<(&'a [u8], &'a [u8])>,
-    metadata: &'a [u8],
-    contents: &'a [u8],
-}
-
-impl<'a> Fields<'a> {
-    fn of(line: &'a [u8]) -> Self {
-        let starts = [&b" key: "[..], b" payload: "].map(|label| memmem::find(line, label));
-        let (metadata, contents) =
-            line.split_at(starts.into_iter().flatten().min().unwrap_or(line.len()));
-        let words = metadata
-            .split(u8::is_ascii_whitespace)
-            .filter(|it| !it.is_empty());
-        let pairs = words.clone().zip(words.skip(1));
-        let named = pairs.filter_map(|(name, value)| Some((name.strip_suffix(b":")?, value)));
-        Self {
-            pairs: named.collect(),
-            metadata,
-            contents,
-        }
-    }
-
-    /// Names changed case between releases, as `keysize` did.
-    fn get<T: FromStr>(&self, name: &str) -> Option<T> {
-        let named = |pair: &&(&[u8], _)| pair.0.eq_ignore_ascii_case(name.as_bytes());
-        str::from_utf8(self.pairs.iter().find(named)?.1)
-            .ok()?
-            .parse()
-            .ok()
-    }
-
-    fn require<T: FromStr>(&self, name: &str) -> Result<T> {
-        self.get(name).ok_or_else(|| {
-            malformed(format!(
-                "this batch's line has no readable {name}; was it wrapped or cut short?"
-            ))
-        })
-    }
-
-    fn timestamp(&self) -> i64 {
-        let names = ["CreateTime", "LogAppendTime"];
-        names.iter().find_map(|name| self.get(name)).unwrap_or(-1)
-    }
-
-    fn header_keys(&self) -> Option<&'a [u8]> {
-        let label = b"headerKeys: [";
-        let rest = self
-            .metadata
-            .get(memmem::find(self.metadata, label)? + label.len()..)?;
-        rest.get(..memchr::memrchr(b']', rest)?)
-    }
 }
 
 fn batch(text: &Bytes, line: &[u8]) -> Result<DumpedBatch> {
@@ -205,7 +176,7 @@ fn batch(text: &Bytes, line: &[u8]) -> Result<DumpedBatch> {
                 .unwrap_or(Compression::None),
             role,
         },
-        is_valid: fields.get("isvalid") != Some(false),
+        is_valid: fields.require("isvalid")?,
         records: Vec::new(),
     };
     if fields.get::<i32>("keysize").is_some() {
@@ -233,7 +204,9 @@ fn add_record(
     if !is_next || offset < head.base_offset || offset > head.last_offset {
         return None;
     }
-    if fields.contents.is_empty() && memmem::find(line, b"] endTxnMarker: ").is_some() {
+    if head.marker().is_some()
+        || (head.role == Role::Transactional && fields.get::<i32>("magic").is_some())
+    {
         match fields.get::<String>("endTxnMarker").as_deref() {
             Some("COMMIT") => head.role = Role::Marker(Status::Committed),
             Some("ABORT") => head.role = Role::Marker(Status::Aborted),
@@ -253,14 +226,19 @@ fn add_record(
         .header_keys()
         .map(|it| owned(it, 0))
         .unwrap_or_default();
+    let (key, value) = (key.map(|it| owned(it, 0)), value.map(|it| owned(it, extra)));
+    let stored = key
+        .as_deref()
+        .zip(value.as_deref())
+        .and_then(|(key, value)| dump_state::stored(key, value));
+    let (key, value) = stored.map_or((key, value), |(key, value)| (Some(key), value));
+    let sizes = [&key, &value].map(|part| part.as_ref().map(Bytes::len));
     batch.records.push(DumpedRecord {
         offset,
         timestamp: fields.timestamp(),
-        is_partial: key.is_some() != key_size.is_some()
-            || value.is_some() != value_size.is_some()
-            || !header_keys.is_empty(),
-        key: key.map(|it| owned(it, 0)),
-        value: value.map(|it| owned(it, extra)),
+        is_partial: sizes != [key_size, value_size] || !header_keys.is_empty(),
+        key,
+        value,
         header_keys,
     });
     head.count = head.count.max(batch.records.len() as u32);

@@ -20,6 +20,8 @@ pub(super) struct AbortIndex<'a> {
     /// The offset in the name of the file being read, and the entries read from it.
     place: (i64, usize),
     is_done: bool,
+    /// The last segment, counting from 1, that was reported to lack its index.
+    last_without: usize,
 }
 
 impl<'a, F: Files> Scan<'a, F> {
@@ -151,6 +153,20 @@ impl<'a, F: Files> Scan<'a, F> {
             .writes
             .get(&producer)
             .is_some_and(|it| it.records() > 0);
+        let is_whole_copy = self
+            .directory
+            .offset_indexes
+            .contains_key(&segment.base_offset);
+        if has_records
+            && is_whole_copy
+            && index.is_none()
+            && self.aborts.last_without != self.segments.len()
+        {
+            self.aborts.last_without = self.segments.len();
+            let message = "it holds aborts, but no .txnindex came with it; if the broker has none either, \
+                read_committed consumers see those aborted records";
+            self.findings.notice(&segment.name, message);
+        }
         if let Some(index) = index.filter(|_| has_records) {
             let message = format!(
                 "it has no entry for the abort of producer {producer} at offset {offset}; a broker with this \

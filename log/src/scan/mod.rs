@@ -141,6 +141,7 @@ impl<'a, F: Files> Scan<'a, F> {
                 self.damaged.push(gap);
             } else {
                 // Compaction leaves such gaps too, but rarely these alone.
+                self.is_compacted |= self.segments.last().is_some_and(|it| it.size.0 == 0);
                 if !self.is_compacted {
                     self.ledger.doubt(gap.start);
                 }

@@ -96,10 +96,13 @@ pub(super) async fn is_partial<F: Files>(
     expected: i64,
 ) -> Result<bool, F::Error> {
     let end = window.file.size;
+    // Too little was written to judge, perhaps with the zeros of a preallocated file after it.
+    if window.skip_zeros(position + SIZE_PREFIX as u64 - 1).await? >= end {
+        return Ok(true);
+    }
     let head = window.at(position, HEADER_SIZE).await?;
     let Some(claimed_end) = claimed_end.filter(|_| plausible_size(head, expected).is_some()) else {
-        // Too little to judge is taken for a partial batch.
-        return Ok(head.len() < SIZE_PREFIX);
+        return Ok(false);
     };
     if claimed_end <= end {
         // In a preallocated file the unwritten part reads as zeros, which run on past the batch.

@@ -10,8 +10,8 @@ const TOOL: &str = "kafka-transactions.sh --bootstrap-server HOST:PORT";
 /// `latest_timestamp` is that of the log's last batch.
 pub(crate) fn of(summary: &Summary, latest_timestamp: i64) -> Verdict {
     let blocker = summary.open_transactions.first();
-    let blocker = blocker
-        .filter(|it| it.first_offset.max(summary.log_start_offset) == summary.last_stable_offset);
+    let limit = summary.last_stable_offset.min(summary.high_watermark - 1);
+    let blocker = blocker.filter(|it| it.first_offset <= limit);
     let mut verdict = match blocker {
         Some(blocker) => blocked(summary, blocker, latest_timestamp),
         None => Verdict {

@@ -1,6 +1,7 @@
 import { WasmModule, type WasmSource } from '../runtime/loader.js';
 import * as bindings from '../wasm/log.js';
 
+/** @internal */
 export const logModule = new WasmModule(
   bindings,
   'kafka-xray/log',

@@ -73,7 +73,7 @@ export interface LogRecord {
   marker?: Status;
   /** Set if damage or a missing segment could change `status` or `hidden`. */
   uncertain?: true;
-  /** Set if it comes from a dump that leaves out its key, value or header values. */
+  /** Set if it comes from a dump that leaves out or alters its key, value or header values. */
   partial?: true;
   /** In an internal topic, the record's fields, or else why they could not be read. */
   decoded?: DecodedRecord;
