@@ -1,0 +1,135 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { dataBatch, markerBatch, RECORDED, repeated, segmentName } from '../node/support/logs.mjs';
+import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/index.mjs';
+
+const EXPECTED = JSON.parse(readFileSync(join(RECORDED, 'orders-0.expected.json')));
+
+const rows = (page) => page.getByRole('table', { name: 'Records' }).locator('tbody tr');
+const click = (page, name) => page.getByRole('button', { name, exact: true }).click();
+
+function choose(page, name, buffer) {
+  return page
+    .locator('input[type=file]')
+    .first()
+    .setInputFiles({ name, mimeType: 'application/octet-stream', buffer });
+}
+
+async function rowsBecome(page, count) {
+  await rows(page).nth(count).waitFor({ state: 'detached' });
+  await rows(page)
+    .nth(count - 1)
+    .waitFor();
+}
+
+pageTest('the example shows who blocks, both views, and any batch’s bytes', async ({ page, open }) => {
+  await open('#/log');
+  await page.getByText(/^Producer \d+ blocks read_committed consumers at offset 22/).waitFor();
+  await rowsBecome(page, EXPECTED.highWatermark);
+  const delivered = (column) =>
+    rows(page)
+      .filter({ has: page.locator(`td:nth-child(${column}).log-delivered`) })
+      .getByRole('button')
+      .allTextContents();
+  assert.deepEqual((await delivered(4)).map(Number), EXPECTED.readUncommitted);
+  assert.deepEqual((await delivered(5)).map(Number), EXPECTED.readCommitted);
+  await checkAccessibility(page);
+
+  await page.locator('.log-batch[data-offset="22"]').click();
+  await page
+    .getByRole('region', { name: 'Batch at offset 22' })
+    .first()
+    .getByText('producerId')
+    .first()
+    .waitFor();
+  await page.getByRole('button', { name: 'Open the batch of offset 5', exact: true }).press('Enter');
+  await page.getByRole('heading', { name: 'Batch at offset 4' }).waitFor();
+
+  await page.getByLabel('Status').selectOption('aborted');
+  await rowsBecome(page, 5);
+  await page.getByRole('tab', { name: 'Transactions' }).click();
+  await page.getByRole('table', { name: 'Transactions' }).getByText('4–16').waitFor();
+  await page.getByRole('tab', { name: 'Records' }).click();
+  await click(page, 'Clear');
+  await page.getByLabel('Text', { exact: true }).fill('invoiced');
+  await rowsBecome(page, 3);
+
+  await page.getByLabel('The broker’s high watermark').fill('8');
+  await click(page, 'Apply');
+  await page.getByText(/consumers stop at offset 0 until a marker/).waitFor();
+});
+
+pageTest(
+  'the coordinator’s log shows a hanging transaction, and plays back',
+  async ({ page, open }) => {
+    await open('#/log/hanging');
+    await page.getByText(/"warehouse" in the state Empty.*is hanging/).waitFor();
+    await rows(page).first().waitFor();
+    await checkFitsWidth(page);
+    await page.getByLabel('Partition', { exact: true }).selectOption({ label: '__transaction_state-0' });
+    await page.getByLabel('Transactional id').selectOption('refunds');
+    await click(page, 'Next state');
+    await click(page, 'Next state');
+    await page.getByText(/^3 of \d+: PrepareAbort/).waitFor();
+    await checkAccessibility(page);
+    await checkFitsWidth(page);
+  },
+  { viewport: PHONE, colorScheme: 'dark' },
+);
+
+pageTest('a pasted dump, a damaged segment and a file that is no log', async ({ page, open }) => {
+  await open('#/log/compacted');
+  await page.getByText('Absent: compacted away').first().waitFor();
+  await click(page, 'Paste a dump');
+  await page.getByLabel('The output of').fill(readFileSync(join(RECORDED, 'shipments-0.dump.txt'), 'utf8'));
+  await click(page, 'Read it');
+  await page.getByText(/consumers at offset 6, with 7 records waiting/).waitFor();
+
+  const damaged = Buffer.concat([dataBatch(0, null, 1), dataBatch(1, null, 1, '<img src=x>')]).fill(
+    1,
+    30,
+    31,
+  );
+  await choose(page, segmentName(0), damaged);
+  await page.getByText(/^Uncertain: /).waitFor();
+  await page.getByRole('cell', { name: '<img src=x>' }).first().waitFor();
+  await click(page, 'See the bytes');
+  await page.getByRole('heading', { name: 'Damaged bytes' }).waitFor();
+
+  await choose(page, 'notes.txt', Buffer.from('nothing to do with Kafka'));
+  await page
+    .getByRole('alert')
+    .getByText(/found no log segment/)
+    .waitFor();
+});
+
+pageTest(
+  'a large segment zooms from buckets to batches, and its records come in pages',
+  async ({ page, open }) => {
+    await open('#/log');
+    const [bytes] = repeated(
+      [dataBatch(0, 1, 2), markerBatch(0, 1, 'abort'), dataBatch(0, null, 1)],
+      1 << 20,
+    );
+    await choose(page, 'segment.bin', bytes);
+    await page.locator('.log-mix').nth(100).click();
+    await page.locator('.log-batch').first().waitFor();
+    await page.getByRole('application').press('Home');
+    await page.locator('.log-mix').first().waitFor();
+    await click(page, 'Next');
+    await page.getByRole('button', { name: 'Open the batch of offset 199', exact: true }).waitFor();
+  },
+);
+
+pageTest('reading can be cancelled, and started again', async ({ page, open }) => {
+  // Holding back the module keeps the reading under way for as long as the test needs.
+  const held = /log_bg.*\.wasm$/;
+  await page.context().route(held, () => {});
+  await open('#/log');
+  await page.getByRole('progressbar', { name: 'Reading the log' }).waitFor();
+  await click(page, 'Cancel');
+  await page.context().unroute(held);
+  await click(page, 'Read again');
+  await rowsBecome(page, EXPECTED.highWatermark);
+});

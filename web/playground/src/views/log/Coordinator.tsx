@@ -1,0 +1,136 @@
+import { transactionStateMachine } from 'kafka-xray';
+import { useEffect, useMemo, useState } from 'react';
+import { StateDiagram } from '../../diagrams';
+import { useAsync } from '../../lib/async';
+import { formatCount, formatDuration, formatTime } from '../../lib/format';
+import { Button, Empty, ErrorNotice, Facts, IconButton, Select, TextField, VirtualList } from '../../ui';
+import type { CoordinatorStep } from './log.worker';
+import type { Session } from './session';
+
+interface Props {
+  session: Session;
+  onOpen: (offset: bigint) => void;
+}
+
+const LISTED_IDS = 500;
+const STEP_MS = 900;
+
+/** Plays a `__transaction_state` log back, one transactional id at a time. */
+export function Coordinator({ session, onOpen }: Props) {
+  const { worker, partition } = session;
+  const [text, setText] = useState('');
+  const [chosen, setChosen] = useState('');
+  const { value, error } = useAsync(() => worker.call('histories', { partition, text }), [session, text]);
+  const ids = [...(value?.byId.keys() ?? [])];
+  const id = value?.byId.has(chosen) ? chosen : ids[0];
+  const steps = id === undefined ? undefined : value?.byId.get(id);
+  return (
+    <div className="stack">
+      <div className="log-filters">
+        <Select
+          label="Transactional id"
+          value={id ?? ''}
+          options={ids.slice(0, LISTED_IDS)}
+          onChange={setChosen}
+        />
+        <TextField label="Find an id" type="search" value={text} onChange={setText} />
+      </div>
+      {error !== undefined && <ErrorNotice error={error} />}
+      {(value?.cutAfter || ids.length > LISTED_IDS) && (
+        <p className="muted small">
+          {value?.cutAfter
+            ? `Only the first ${formatCount(value.cutAfter)} records are played.`
+            : `Only the first ${LISTED_IDS} ids are listed.`}{' '}
+          Find an id to see more of it.
+        </p>
+      )}
+      {value && !steps && <Empty title="No transactional id was found" />}
+      {steps && <Playback key={id} steps={steps} onOpen={onOpen} />}
+    </div>
+  );
+}
+
+function Playback({ steps, onOpen }: { steps: CoordinatorStep[]; onOpen: Props['onOpen'] }) {
+  const [index, setIndex] = useState(0);
+  const [isPlaying, setPlaying] = useState(false);
+  const isAtEnd = index >= steps.length - 1;
+  useEffect(() => {
+    if (!isPlaying) return;
+    if (isAtEnd) return setPlaying(false);
+    const timer = setTimeout(() => setIndex(index + 1), STEP_MS);
+    return () => clearTimeout(timer);
+  }, [isPlaying, isAtEnd, index]);
+  const usesVersion2 = steps.some(({ value }) => value?.clientTransactionVersion === 2);
+  const machine = useMemo(() => transactionStateMachine(usesVersion2 ? 2 : 1), [usesVersion2]);
+  const step = steps[index];
+  if (!step) return null;
+
+  function toggle() {
+    if (isAtEnd) setIndex(0);
+    setPlaying(!isPlaying);
+  }
+  return (
+    <div className="log-playback">
+      <StateDiagram
+        label="The coordinator’s states"
+        machine={machine}
+        current={step.state}
+        previous={steps[index - 1]?.state}
+        visited={[...new Set(steps.slice(0, index + 1).map(({ state }) => state))]}
+      />
+      <div className="stack">
+        <div className="row">
+          <IconButton
+            icon="previous"
+            label="Previous state"
+            onClick={() => setIndex(Math.max(0, index - 1))}
+          />
+          <IconButton
+            icon={isPlaying ? 'pause' : 'play'}
+            label={isPlaying ? 'Pause' : 'Play'}
+            onClick={toggle}
+          />
+          <IconButton
+            icon="next"
+            label="Next state"
+            onClick={() => setIndex(Math.min(steps.length - 1, index + 1))}
+          />
+          <span className="grow muted small" role="status">
+            {formatCount(index + 1)} of {formatCount(steps.length)}: {step.state}
+          </span>
+          <Button size="small" icon="bytes" onClick={() => onOpen(step.offset)}>
+            Bytes
+          </Button>
+        </div>
+        <VirtualList
+          label="States written"
+          count={steps.length}
+          rowHeight={28}
+          height={196}
+          selected={index}
+          onSelect={setIndex}
+          renderRow={(row) => (
+            <div className="log-step">
+              <span className="grow truncate">{steps[row]?.state}</span>
+              <span className="mono muted">offset {String(steps[row]?.offset)}</span>
+            </div>
+          )}
+        />
+        <Facts items={factsOf(step)} />
+      </div>
+    </div>
+  );
+}
+
+function factsOf({ timestamp, value }: CoordinatorStep) {
+  const written = { label: 'Written', value: formatTime(timestamp) };
+  if (!value) return [written];
+  const topics = (value.transactionPartitions ?? []) as { topic: string; partitionIds: number[] }[];
+  const partitions = topics.flatMap(({ topic, partitionIds }) => partitionIds.map((id) => `${topic}-${id}`));
+  return [
+    written,
+    { label: 'Producer', value: `${value.producerId}, epoch ${value.producerEpoch}` },
+    { label: 'Partitions', value: partitions.join(', ') || 'none' },
+    { label: 'Timeout', value: formatDuration(Number(value.transactionTimeoutMs)) },
+  ];
+}

@@ -1,0 +1,28 @@
+import { fetchBytes } from '../../lib/files';
+import type { SentFile } from './open';
+
+const URLS = import.meta.glob<string>('../../../../../tests/fixtures/log/recorded/*-0/*', {
+  query: '?url',
+  import: 'default',
+  eager: true,
+});
+
+/** Each was written by Apache Kafka 4.4. */
+export const EXAMPLES = [
+  { value: 'stuck', label: 'An open transaction', directories: ['orders-0'] },
+  { value: 'hanging', label: 'A hanging transaction', directories: ['shipments-0', '__transaction_state-0'] },
+  { value: 'compacted', label: 'A compacted topic', directories: ['balances-0'] },
+  { value: 'coordinator', label: 'The coordinator’s log', directories: ['__transaction_state-0'] },
+  { value: 'offsets', label: 'Consumer offsets', directories: ['__consumer_offsets-0'] },
+];
+
+export function loadExample(directories: readonly string[]): Promise<SentFile[]> {
+  const files = Object.entries(URLS).map(([path, url]) => ({
+    name: path.split('/').slice(-2).join('/'),
+    url,
+  }));
+  const wanted = files.filter(({ name }) =>
+    directories.some((directory) => name.startsWith(`${directory}/`)),
+  );
+  return Promise.all(wanted.map(async ({ name, url }) => ({ name, data: await fetchBytes(url) })));
+}
