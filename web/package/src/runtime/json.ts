@@ -2,13 +2,20 @@ const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 // JSON allows these raw, but a terminal would act on them.
 const INVISIBLE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
+const PLAIN = /^[ !#-[\]-~]*$/;
+
+const MAX_KEYS = 4096;
+const keys = new Map<string, string>();
+
+/** Where there is one, its base64 is a hundred times faster than `btoa`. */
+const NodeBuffer = (globalThis as { Buffer?: typeof Buffer }).Buffer;
 
 /**
  * Writes a decoded value as one line of JSON, as the command line does: a `bigint` becomes an exact
  * integer, and bytes become a string if they are valid UTF-8 and `{"base64": "…"}` if not.
  */
 export function toJson(value: unknown): string {
-  return write(value).replace(INVISIBLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return write(value);
 }
 
 function write(value: unknown): string {
@@ -20,7 +27,7 @@ function write(value: unknown): string {
       if (Object.is(value, -0)) return '-0.0';
       return Number.isFinite(value) ? String(value) : `"${value}"`;
     case 'string':
-      return JSON.stringify(value);
+      return writeString(value);
     case 'object':
       return value === null ? 'null' : writeObject(value);
     default:
@@ -30,7 +37,7 @@ function write(value: unknown): string {
 
 function writeObject(value: object): string {
   if (value instanceof Uint8Array) return writeBytes(value);
-  if (Array.isArray(value)) return `[${value.map(write).join(',')}]`;
+  if (Array.isArray(value)) return writeArray(value);
   if ('toJSON' in value && typeof value.toJSON === 'function') {
     // Lazy records keep their fields on the prototype, and their own `toJSON` must round bigints.
     if (!hasEnumerableKey(value)) return write(value.toJSON());
@@ -38,9 +45,9 @@ function writeObject(value: object): string {
   let members = '';
   for (const key in value) {
     const member = (value as Record<string, unknown>)[key];
-    if (member !== undefined) members += `,${JSON.stringify(key)}:${write(member)}`;
+    if (member !== undefined) members += (members === '' ? '' : ',') + writeKey(key) + write(member);
   }
-  return `{${members.slice(1)}}`;
+  return `{${members}}`;
 }
 
 function hasEnumerableKey(value: object): boolean {
@@ -48,15 +55,51 @@ function hasEnumerableKey(value: object): boolean {
   return false;
 }
 
+// Joining or slicing would copy every payload once for each level above it.
+function writeArray(items: unknown[]): string {
+  let text = '[';
+  for (let index = 0; index < items.length; index++) text += (index === 0 ? '' : ',') + write(items[index]);
+  return `${text}]`;
+}
+
+function writeKey(key: string): string {
+  let text = keys.get(key);
+  if (text === undefined) {
+    text = `${writeString(key)}:`;
+    if (keys.size < MAX_KEYS) keys.set(key, text);
+  }
+  return text;
+}
+
+function writeString(text: string): string {
+  return PLAIN.test(text) ? `"${text}"` : escapeJson(JSON.stringify(text));
+}
+
+/** Makes JSON text safe for a terminal, without changing its meaning. */
+export function escapeJson(json: string): string {
+  return json.replace(INVISIBLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 function writeBytes(bytes: Uint8Array): string {
   try {
-    return JSON.stringify(utf8.decode(bytes));
+    if (!startsAsBinary(bytes)) return writeString(utf8.decode(bytes));
   } catch {
-    return `{"base64":"${toBase64(bytes)}"}`;
+    // It is not UTF-8 further on.
   }
+  return `{"base64":"${toBase64(bytes)}"}`;
+}
+
+/** Spares most binary values the decoder's exception, which is slow. */
+function startsAsBinary(bytes: Uint8Array): boolean {
+  for (let index = 1; index < Math.min(bytes.length, 64); index++) {
+    const isStray = bytes[index - 1] < 0x80 && (bytes[index] & 0xc0) === 0x80;
+    if (isStray || bytes[index] > 0xf4) return true;
+  }
+  return false;
 }
 
 function toBase64(bytes: Uint8Array): string {
+  if (NodeBuffer) return NodeBuffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('base64');
   let binary = '';
   for (let start = 0; start < bytes.length; start += 8192) {
     binary += String.fromCharCode.apply(null, bytes.subarray(start, start + 8192) as unknown as number[]);
