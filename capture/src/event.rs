@@ -7,8 +7,7 @@ use serde::Serialize;
 use std::net::SocketAddr;
 
 /// A frame, or a remark about the traffic.
-#[derive(Clone, Debug, Serialize)]
-#[serde(tag = "type", rename_all = "lowercase")]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event {
     /// A request, a response or a SASL token.

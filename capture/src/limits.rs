@@ -14,6 +14,13 @@ pub(crate) const MAX_OPEN_CONNECTIONS: usize = 40_000;
 pub(crate) const MAX_CANDIDATE_BYTES: usize = 16 * MIB;
 /// Requests awaiting a response on one connection.
 pub(crate) const MAX_IN_FLIGHT: usize = 4_096;
+/// Once this many await one over all connections, each connection may keep only the minimum.
+pub(crate) const MAX_IN_FLIGHT_OVERALL: usize = 50_000;
+pub(crate) const MIN_IN_FLIGHT: usize = 8;
+/// Array elements in a frame that is read for its part in a story.
+pub(crate) const MAX_STORY_ELEMENTS: usize = 500_000;
+/// Stories that one frame is part of.
+pub(crate) const MAX_STEPS: usize = 1_000;
 /// Connections listed in the report.
 pub(crate) const MAX_LISTED_CONNECTIONS: usize = 10_000;
 /// Producers, and group members, that are followed.

@@ -10,14 +10,18 @@ import { parseArgs } from 'node:util';
 import { writeTraffic } from './support/capture-traffic.mjs';
 import { heading, table } from './support/report.mjs';
 
+const MIXED = { batchSizes: [1, 1, 1, 10, 10, 100], valueBytes: 200 };
+/** Loopback and offloading make few, large packets, which is the cheapest case for tshark. */
 const SHAPES = {
-  mixed: {
-    label: 'batches of 1 to 100 records of 200 B',
-    batchSizes: [1, 1, 1, 10, 10, 100],
-    valueBytes: 200,
+  ethernet: { label: '1 to 100 records of 200 B, MTU 1500', ...MIXED, segmentBytes: 1448 },
+  loopback: { label: '1 to 100 records of 200 B, loopback', ...MIXED, segmentBytes: 65_000 },
+  large: {
+    label: '100 records of 1 KB, loopback',
+    batchSizes: [100],
+    valueBytes: 1000,
+    segmentBytes: 65_000,
   },
-  large: { label: 'batches of 100 records of 1 KB', batchSizes: [100], valueBytes: 1000 },
-  small: { label: 'batches of 1 record of 100 B', batchSizes: [1], valueBytes: 100 },
+  small: { label: '1 record of 100 B', batchSizes: [1], valueBytes: 100, segmentBytes: 1448 },
 };
 const COMMAND = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const PRINT_PEAK = 'process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS))';
@@ -25,7 +29,7 @@ const PRINT_PEAK = 'process.on("exit", () => console.error("peak", process.resou
 const { values } = parseArgs({
   options: {
     megabytes: { type: 'string', default: '500' },
-    shape: { type: 'string', multiple: true, default: ['mixed', 'large'] },
+    shape: { type: 'string', multiple: true, default: ['ethernet', 'loopback', 'large'] },
     'cpu-time': { type: 'boolean' },
   },
   strict: false,

@@ -12,6 +12,8 @@ use kafka_xray_codec::stream::{Direction, Pairing};
 
 pub(super) struct Session {
     ends: Ends,
+    /// Whether any packet of each side was captured.
+    pub(super) is_heard: [bool; 2],
     framers: [Framer; 2],
     /// The latest packet that added to the frame being read in each direction.
     stamps: [Stamp; 2],
@@ -27,6 +29,7 @@ impl Session {
         Self {
             ends,
             framers: [Framer::new(), Framer::new()],
+            is_heard: [false; 2],
             stamps: Default::default(),
             client: None,
             exchanges: None,
@@ -119,11 +122,19 @@ impl Session {
             output.report.totals.skipped_bytes += self.framers[side].skipped as f64;
             output.report.totals.missing_bytes += self.framers[side].missing as f64;
         }
-        let responses = &self.framers[1 - client];
+        self.update_coverage(client);
         if let Some(exchanges) = &mut self.exchanges {
-            exchanges.abandon(ended, responses.missing, output, |sent| {
+            exchanges.abandon(ended, output, |sent| {
                 format!("{ending} {} later", duration(ended.millis_since(sent)))
             });
+        }
+    }
+
+    /// Tells the exchanges how much of the server's side the capture lacks.
+    fn update_coverage(&mut self, client: Side) {
+        if let Some(exchanges) = &mut self.exchanges {
+            exchanges.missing_responses = self.framers[1 - client].missing;
+            exchanges.hears_server = self.is_heard[1 - client];
         }
     }
 
@@ -176,6 +187,7 @@ impl Session {
     }
 
     fn take(&mut self, side: Side, piece: Piece, stamp: Stamp, output: &mut Output) {
+        self.update_coverage(self.client.unwrap_or(side));
         let (Some(client), Some(exchanges)) = (self.client, &mut self.exchanges) else {
             return;
         };
@@ -184,7 +196,6 @@ impl Session {
         } else {
             Direction::Response
         };
-        exchanges.missing_responses = self.framers[1 - client].missing;
         match piece {
             Piece::Frame(bytes) => exchanges.frame(direction, bytes, None, stamp, output),
             Piece::Partial(bytes, error) => {

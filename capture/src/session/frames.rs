@@ -1,12 +1,12 @@
 //! Turns the frames of one connection into events: paired, checked, masked and placed in stories.
 
 use super::{Output, Pending, scan};
-use crate::limits::MAX_IN_FLIGHT;
+use crate::limits::{MAX_IN_FLIGHT, MAX_IN_FLIGHT_OVERALL, MIN_IN_FLIGHT};
 use crate::tcp::Stamp;
 use crate::{Connection, Event, Frame, Notice, NoticeKind};
 use bytes::Bytes;
 use kafka_xray_codec::stream::{Direction, Exchange, FrameKind, Pairing, RequestStart};
-use kafka_xray_codec::{ApiKey, Error, ErrorCode, ErrorKind};
+use kafka_xray_codec::{Error, ErrorCode, ErrorKind};
 use std::ops::Range;
 
 pub(super) struct Exchanges {
@@ -14,6 +14,8 @@ pub(super) struct Exchanges {
     pub(super) pairing: Pairing<Pending>,
     /// Bytes of responses that were not captured so far.
     pub(super) missing_responses: u64,
+    /// False if the capture has only the client's packets.
+    pub(super) hears_server: bool,
 }
 
 impl Exchanges {
@@ -22,6 +24,7 @@ impl Exchanges {
             connection,
             pairing: Pairing::default(),
             missing_responses: 0,
+            hears_server: false,
         }
     }
 
@@ -50,7 +53,7 @@ impl Exchanges {
             }
             FrameKind::SaslToken => {
                 frame.sasl_token = true;
-                mask(&mut frame.bytes, 4..usize::MAX);
+                mask(&mut frame.bytes, Some(4..usize::MAX));
             }
             _ => explain_unpaired(&mut frame),
         }
@@ -74,11 +77,20 @@ impl Exchanges {
     pub(super) fn abandon(
         &mut self,
         stamp: Stamp,
-        missing_responses: u64,
         output: &mut Output,
         ending: impl Fn(Stamp) -> String,
     ) {
-        self.missing_responses = missing_responses;
+        if !self.hears_server {
+            let message =
+                "Only the client's packets were captured, so no request has its response.";
+            self.notice(
+                NoticeKind::Unanswered,
+                stamp,
+                None,
+                message.to_owned(),
+                output,
+            );
+        }
         for (exchange, request) in self.pairing.take_unanswered() {
             let ending = ending(request.stamp);
             self.unanswered(exchange, &request, &ending, stamp, output);
@@ -111,15 +123,25 @@ impl Exchanges {
         let request = Pending {
             stamp,
             client_id: frame.client_id.clone(),
-            asked: output.stories.request(frame),
+            asked: output.stories.request(frame, self.hears_server),
             missing_before: self.missing_responses,
         };
-        if self.pairing.in_flight() == MAX_IN_FLIGHT
+        if !exchange.expects_response {
+            return;
+        }
+        let is_crowded = output.in_flight >= MAX_IN_FLIGHT_OVERALL;
+        let limit = if is_crowded {
+            MIN_IN_FLIGHT
+        } else {
+            MAX_IN_FLIGHT
+        };
+        if self.pairing.in_flight() >= limit
             && let Some((exchange, oldest)) = self.pairing.give_up_one()
         {
-            let ending = format!("{MAX_IN_FLIGHT} later requests have none either");
+            let ending = format!("{limit} later requests have none either");
             self.unanswered(exchange, &oldest, &ending, stamp, output);
         }
+        output.in_flight += 1;
         self.pairing.await_response(exchange, request);
     }
 
@@ -131,6 +153,11 @@ impl Exchanges {
         stamp: Stamp,
         output: &mut Output,
     ) {
+        output.in_flight -= 1;
+        output.report.totals.unanswered_requests += 1;
+        if !self.hears_server {
+            return;
+        }
         let number = request.asked.frame;
         let api = exchange.api_key.name().unwrap_or("The request");
         let message = if request.missing_before < self.missing_responses {
@@ -139,7 +166,7 @@ impl Exchanges {
             output.stories.unanswered(&request.asked, ending);
             format!("{api} (frame {number}) got no response: {ending}.")
         };
-        output.report.totals.unanswered_requests += 1;
+
         self.notice(NoticeKind::Unanswered, stamp, Some(number), message, output);
     }
 
@@ -202,18 +229,7 @@ fn decode(frame: &mut Frame, exchange: Exchange) -> Vec<ErrorCode> {
     if let Some(version) = scan.read_as {
         frame.summary = format!("written as version {version}");
     }
-    if frame.error.is_some() && exchange.api_key == ApiKey::SASL_AUTHENTICATE {
-        // The token's place is unknown, so all that follows the fixed header goes.
-        let header = if frame.direction == Direction::Request {
-            12
-        } else {
-            8
-        };
-        scan.secrets.push(header..usize::MAX);
-    }
-    for secret in scan.secrets {
-        mask(&mut frame.bytes, secret);
-    }
+    mask(&mut frame.bytes, scan.secrets);
     scan.error_codes
 }
 
@@ -224,6 +240,7 @@ fn answer(
     stamp: Stamp,
     output: &mut Output,
 ) {
+    output.in_flight -= 1;
     frame.request = Some(request.asked.frame);
     frame.latency_ms = Some(stamp.millis_since(request.stamp));
     frame.client_id = request.client_id;
@@ -248,11 +265,15 @@ fn explain_unpaired(frame: &mut Frame) {
     frame.error.get_or_insert(error.into());
 }
 
-fn mask(bytes: &mut Bytes, secret: Range<usize>) {
-    let mut masked = Vec::from(std::mem::take(bytes));
-    let end = secret.end.min(masked.len());
-    masked[secret.start.min(end)..end].fill(b'*');
-    *bytes = masked.into();
+fn mask(bytes: &mut Bytes, secrets: impl IntoIterator<Item = Range<usize>>) {
+    let mut masked = None;
+    for secret in secrets {
+        let end = secret.end.min(bytes.len());
+        masked.get_or_insert_with(|| bytes.to_vec())[secret.start.min(end)..end].fill(b'*');
+    }
+    if let Some(masked) = masked {
+        *bytes = masked.into();
+    }
 }
 
 fn emit(frame: Box<Frame>, output: &mut Output) {

@@ -27,6 +27,8 @@ pub(crate) struct Output {
     pub(crate) report: Report,
     stories: Stories,
     first_packet: Stamp,
+    /// Requests that await a response, over all connections.
+    in_flight: usize,
     frames: u32,
     connections: u32,
 }
@@ -54,6 +56,7 @@ impl Sessions {
             .entry(flow)
             .or_insert_with(|| Box::new(Session::new(ends)));
         match chunk {
+            Chunk::Heard => session.is_heard[side] = true,
             Chunk::Opened => session.open(side),
             Chunk::Bytes(bytes) => session.receive(side, &bytes, stamp, &mut self.output),
             Chunk::Missing(length, loss) => session.lose(side, length, loss, &mut self.output),

@@ -10,14 +10,22 @@ mod writing;
 
 pub use member::member_machine;
 
-use crate::limits::{MAX_LISTED_ITEMS, MAX_LISTED_TRANSACTIONS, MAX_STORIES, MAX_TABLE_ENTRIES};
+use crate::limits::{
+    MAX_LISTED_ITEMS, MAX_LISTED_TRANSACTIONS, MAX_STORIES, MAX_STORY_ELEMENTS, MAX_TABLE_ENTRIES,
+};
 use crate::{Finding, Frame, Report, Step};
 use kafka_xray_codec::frame::Body;
-use kafka_xray_codec::{ApiKey, ApiResponse, ErrorCode, Request, Response, Uuid};
+use kafka_xray_codec::{ApiKey, ApiResponse, ErrorCode, Limits, Request, Response, Uuid};
 use member::MemberStory;
 use producer::{Identity, ProducerStory};
 use std::collections::BTreeMap;
 use std::net::IpAddr;
+
+const STORY_LIMITS: Limits = {
+    let mut limits = Limits::DEFAULT;
+    limits.max_elements = MAX_STORY_ELEMENTS;
+    limits
+};
 
 /// The number of a story. Producers and members share the numbering.
 type Story = u32;
@@ -67,7 +75,8 @@ enum Question {
 }
 
 impl Stories {
-    pub(crate) fn request(&mut self, frame: &mut Frame) -> Asked {
+    /// `can_be_answered` is false where the capture lacks the server's side.
+    pub(crate) fn request(&mut self, frame: &mut Frame, can_be_answered: bool) -> Asked {
         let question = match ApiKey(frame.api_key.unwrap_or(-1)) {
             _ if frame.error.is_some() => None,
             ApiKey::PRODUCE => self.produce(frame),
@@ -77,6 +86,11 @@ impl Stories {
                 .transaction_request(key, frame)
                 .or_else(|| self.group_request(key, frame)),
         };
+        if let Some(Question::Init(story) | Question::Add(story, ..) | Question::End(story, ..)) =
+            question
+        {
+            self.attempt(story, frame, can_be_answered);
+        }
         Asked {
             frame: frame.number,
             time: frame.time,
@@ -171,13 +185,13 @@ impl<K: Ord, V: Default> Table<K, V> {
 }
 
 fn request_body<B: Body>(frame: &Frame) -> Option<B> {
-    Request::<B>::decode(&frame.bytes)
+    Request::<B>::decode_with_limits(&frame.bytes, &STORY_LIMITS)
         .ok()
         .map(|request| request.body)
 }
 
 fn response_body<B: ApiResponse>(frame: &Frame) -> Option<B> {
-    Response::<B>::decode(&frame.bytes, frame.api_version?)
+    Response::<B>::decode_with_limits(&frame.bytes, B::API_KEY, frame.api_version?, &STORY_LIMITS)
         .ok()
         .map(|response| response.body)
 }

@@ -24,8 +24,8 @@ impl fmt::Display for Identity {
 #[derive(Default)]
 pub(super) struct ProducerStory {
     pub(super) report: Producer,
-    /// The latest request of each coordinator API.
-    pub(super) attempts: BTreeMap<ApiKey, Attempt>,
+    /// The latest request of each coordinator API, and a checksum of its content.
+    pub(super) attempts: BTreeMap<ApiKey, (Attempt, u32)>,
     /// What the latest InitProducerId gave, and in which frame.
     pub(super) initialised: Option<(Identity, u32)>,
     state: Option<TransactionState>,
@@ -67,7 +67,7 @@ impl ProducerStory {
 
     /// What became of the latest EndTxn, if it was sent for the open transaction.
     fn ending(&self) -> Option<Answer> {
-        let (open, attempt) = (self.open.as_ref()?, self.attempts.get(&ApiKey::END_TXN)?);
+        let (open, (attempt, _)) = (self.open.as_ref()?, self.attempts.get(&ApiKey::END_TXN)?);
         (attempt.frame > open.first_frame).then_some(attempt.answer)
     }
 
@@ -90,7 +90,18 @@ impl Turn<'_> {
     }
 
     /// The coordinator or a leader accepted something into a transaction.
-    pub(super) fn ongoing(&mut self, identity: Identity) -> Option<&mut Transaction> {
+    pub(super) fn extend(&mut self, identity: Identity) -> Option<&mut Transaction> {
+        // A producer goes on only once EndTxn is answered, so the capture has missed that answer.
+        if self.story.ending() == Some(Answer::None)
+            && self.story.attempts[&ApiKey::END_TXN].0.frame < self.asked.frame
+        {
+            self.close(Outcome::Unknown, true);
+            self.story.attempts.remove(&ApiKey::END_TXN);
+        }
+        self.ongoing(identity)
+    }
+
+    fn ongoing(&mut self, identity: Identity) -> Option<&mut Transaction> {
         match self.story.open_identity() {
             Some(open) if open.id == identity.id && open.epoch > identity.epoch => return None,
             Some(open) if open != identity => self.close(Outcome::Unknown, true),

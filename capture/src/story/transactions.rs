@@ -7,6 +7,8 @@ use super::{
     states_of,
 };
 use crate::Frame;
+use crate::limits::{MAX_LISTED_ITEMS, MAX_STEPS};
+use kafka_xray_codec::crc::crc32c;
 use kafka_xray_codec::messages::{
     AddOffsetsToTxnRequest, AddPartitionsToTxnRequest, EndTxnRequest, EndTxnResponse,
     FindCoordinatorRequest, InitProducerIdRequest, InitProducerIdResponse, TxnOffsetCommitRequest,
@@ -15,6 +17,7 @@ use kafka_xray_codec::messages::{
 use kafka_xray_codec::{ApiKey, ErrorCode, Str};
 
 const TRANSACTION_KEY_TYPE: i8 = 1;
+const AFTER_CORRELATION_ID: usize = 12;
 
 pub(super) enum Addition {
     Partitions(Vec<String>),
@@ -63,11 +66,6 @@ impl Stories {
             ApiKey::WRITE_TXN_MARKERS => self.markers(frame)?,
             _ => return None,
         };
-        if let Question::Init(story) | Question::Add(story, ..) | Question::End(story, ..) =
-            question
-        {
-            self.attempt(story, key, frame);
-        }
         Some(question)
     }
 
@@ -102,7 +100,7 @@ impl Stories {
             (Question::Add(story, identity, addition), None) => {
                 self.settle(*story, frame, asked, None);
                 let mut turn = self.turn(*story, frame, asked)?;
-                let open = turn.ongoing(*identity)?;
+                let open = turn.extend(*identity)?;
                 match addition {
                     Addition::Partitions(names) => names
                         .iter()
@@ -152,6 +150,9 @@ impl Stories {
         transactional_id: Option<&Str>,
         producer_id: i64,
     ) -> Option<Story> {
+        if frame.steps.len() == MAX_STEPS {
+            return None;
+        }
         let name = transactional_id
             .filter(|id| !id.is_empty())
             .map(Str::to_string);
@@ -309,7 +310,7 @@ impl Stories {
                     .iter()
                     .map(|index| format!("{}-{index}", topic.name))
             })
-            .take(crate::limits::MAX_LISTED_ITEMS)
+            .take(MAX_LISTED_ITEMS)
             .collect();
         frame.summary = format!("{}, {identity}", listed(names.iter().cloned()));
         let story = self.involve(
@@ -361,19 +362,23 @@ impl Stories {
         Some(Question::Markers(followed))
     }
 
-    /// A producer has one request of each coordinator API in flight, so a second one is a retry.
-    fn attempt(&mut self, story: Story, key: ApiKey, frame: &mut Frame) -> Option<()> {
+    /// A producer has one request of each coordinator API in flight, so its like is a retry.
+    pub(super) fn attempt(
+        &mut self,
+        story: Story,
+        frame: &mut Frame,
+        can_be_answered: bool,
+    ) -> Option<()> {
         let attempt = Attempt {
             frame: frame.number,
             answer: Answer::None,
         };
-        let earlier = self
-            .producers
-            .get_mut(&story)?
-            .attempts
-            .insert(key, attempt)?;
+        let content = crc32c(frame.bytes.get(AFTER_CORRELATION_ID..)?);
+        let attempts = &mut self.producers.get_mut(&story)?.attempts;
+        let (earlier, earlier_content) =
+            attempts.insert(ApiKey(frame.api_key?), (attempt, content))?;
         let is_retry = match earlier.answer {
-            Answer::None => true,
+            Answer::None => can_be_answered && content == earlier_content,
             Answer::Refused(error) => error.is_retriable(),
             Answer::Accepted => false,
         };
@@ -387,7 +392,7 @@ impl Stories {
         asked: &Asked,
         error: Option<ErrorCode>,
     ) -> Option<()> {
-        let attempt = self
+        let (attempt, _) = self
             .producers
             .get_mut(&story)?
             .attempts

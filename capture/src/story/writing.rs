@@ -173,7 +173,7 @@ impl Stories {
         let mut turn = self.turn(batch.story, frame, asked)?;
         turn.story.report.records += f64::from(batch.records);
         if batch.is_transactional {
-            let open = turn.ongoing(batch.identity)?;
+            let open = turn.extend(batch.identity)?;
             open.records += f64::from(batch.records);
             add_once(&mut open.partitions, &batch.partition);
         }

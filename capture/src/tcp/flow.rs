@@ -10,6 +10,8 @@ pub(super) struct Flow {
     pub(super) last_packet: u64,
     /// The place of the latest delivery in the output, which later ones must not precede.
     pub(super) rank: u64,
+    /// Whether any packet of each side was captured.
+    pub(super) is_heard: [bool; 2],
     pub(super) is_reset: bool,
     /// A closed flow stays, so that late retransmissions do not look like a new connection.
     pub(super) is_closed: bool,
@@ -23,6 +25,7 @@ impl Flow {
             halves: Default::default(),
             last_packet: 0,
             rank: 0,
+            is_heard: [false; 2],
             is_reset: false,
             is_closed: false,
             has_retransmission_timer: false,

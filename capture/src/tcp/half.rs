@@ -132,6 +132,10 @@ impl Half {
         else {
             return;
         };
+        if self.held.is_empty() {
+            // An emptied map keeps its node, which adds up over many idle connections.
+            self.held = BTreeMap::new();
+        }
         self.held_bytes -= segment.payload.len() + OVERHEAD_BYTES;
         let captured_end = position + segment.payload.len() as i64;
         let end = captured_end + i64::from(segment.cut);

@@ -59,6 +59,8 @@ pub(crate) enum Loss {
 }
 
 pub(crate) enum Chunk {
+    /// The first packet of this side, whatever it holds.
+    Heard,
     /// This side opened the connection.
     Opened,
     Bytes(Vec<u8>),
@@ -173,6 +175,9 @@ impl Reassembler {
         let (mut is_waiting, mut is_finished, mut was_reset) = (false, false, false);
         self.with_flow(timer.ends, |flow, mut deliver| {
             was_reset = flow.is_reset;
+            if !std::mem::replace(&mut flow.is_heard[side], true) {
+                deliver(side, Stamp::default(), Chunk::Heard);
+            }
             if segment.rst {
                 flow.is_reset = true;
                 return deliver(side, timer.since, Chunk::Reset);

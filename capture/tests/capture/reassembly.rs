@@ -293,6 +293,38 @@ fn a_short_snap_length_and_a_mid_stream_start_together_still_show_the_apis() {
 }
 
 #[test]
+fn a_capture_of_requests_alone_says_so_once_and_blames_no_broker() {
+    let servers: Vec<_> = read(&recorded_file())
+        .frames
+        .iter()
+        .map(|frame| frame.server.port())
+        .collect();
+    let requests: Vec<_> = recorded()
+        .into_iter()
+        .filter(|packet| servers.contains(&packet.ports.1))
+        .collect();
+    let reading = read(&file_of(&requests));
+    let totals = &reading.report.totals;
+    assert_eq!(
+        (totals.requests, totals.invalid_frames),
+        (read(&recorded_file()).report.totals.requests, 0)
+    );
+    assert_eq!(
+        reading.messages(NoticeKind::Unanswered).len(),
+        totals.kafka_connections as usize
+    );
+    assert_eq!(
+        reading
+            .report
+            .findings
+            .iter()
+            .map(|finding| &finding.message)
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
+}
+
+#[test]
 fn invalid_frames_do_not_derail_the_stream() {
     let (mut unknown_api, mut too_new, mut leftover) = (request(9), request(9), request(9));
     (unknown_api[4], too_new[7], leftover[13]) = (0x27, 60, 2);

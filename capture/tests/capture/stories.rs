@@ -297,6 +297,24 @@ fn an_unanswered_commit_is_never_called_an_abort() {
 }
 
 #[test]
+fn a_missed_answer_neither_merges_two_transactions_nor_makes_a_retry() {
+    let reading = Play::default()
+        .produce(0, 0, OK)
+        .end(0, true, None)
+        .produce(0, 1, OK)
+        .end(0, true, OK)
+        .read();
+    assert_eq!(
+        reading.transactions(),
+        [
+            (Outcome::Unknown, true, 1.0),
+            (Outcome::Committed, false, 1.0)
+        ]
+    );
+    assert_eq!(reading.findings(), []);
+}
+
+#[test]
 fn a_write_after_the_abort_opens_a_transaction_with_no_end() {
     let reading = Play::default()
         .produce(0, 0, OK)

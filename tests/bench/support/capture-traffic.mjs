@@ -4,8 +4,6 @@ import { encodeBatch, encodeRequest, encodeResponse } from 'kafka-xray';
 
 const PRODUCERS = 8;
 const BATCHES_PER_TRANSACTION = 6;
-/** Segments are as large as offloading makes them, which is the cheapest case for tshark. */
-const SEGMENT_BYTES = 65_000;
 const HEADERS = Buffer.from(
   [
     '00000000 00000000 00000000 00000000', // pcap record
@@ -20,7 +18,7 @@ const HEADERS = Buffer.from(
 
 /** Gives the number of frames. */
 export function writeTraffic(path, size, shape) {
-  const file = new PcapFile(path);
+  const file = new PcapFile(path, shape.segmentBytes);
   const pairs = Array.from({ length: PRODUCERS }, (_, index) => ({
     index,
     producer: new Connection(file, 40_000 + index),
@@ -83,8 +81,8 @@ class Connection {
 
   send(side, frame) {
     this.file.frames++;
-    for (let start = 0; start < frame.length; start += SEGMENT_BYTES) {
-      const payload = frame.subarray(start, start + SEGMENT_BYTES);
+    for (let start = 0; start < frame.length; start += this.file.segmentBytes) {
+      const payload = frame.subarray(start, start + this.file.segmentBytes);
       const headers = Buffer.from(HEADERS);
       headers.writeUInt16BE(40 + payload.length, 32);
       headers.writeUInt16BE(this.ports[side], 50);
@@ -103,7 +101,8 @@ class PcapFile {
   micros = 0;
   parts = [Buffer.from('d4c3b2a10200040000000000000000000000040001000000', 'hex')];
 
-  constructor(path) {
+  constructor(path, segmentBytes) {
+    this.segmentBytes = segmentBytes;
     this.descriptor = openSync(path, 'w');
   }
 

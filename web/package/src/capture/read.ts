@@ -2,10 +2,13 @@ import type { CaptureReport } from '../generated/capture.js';
 import { CodecError, type CodecErrorCode } from '../runtime/errors.js';
 import { chunksOf, type StreamInput } from '../runtime/input.js';
 import { checkKeys } from '../runtime/options.js';
-import type { CaptureReader } from '../wasm/capture.js';
-import type { CapturedFrame, CaptureEvent, CaptureNotice } from './events.js';
+import type { CaptureEvent } from './events.js';
 import { type FrameFilter, frameMatcher } from './filter.js';
 import { capture } from './module.js';
+import { Tape, type TapeParts } from './tape.js';
+
+/** Pieces this small stay in the processor's cache through every layer. */
+const PIECE_BYTES = 128 * 1024;
 
 /**
  * Reads a pcap or pcapng file, gzipped or not, in bounded memory. The filter selects frames; notices
@@ -19,51 +22,46 @@ export async function* readCapture(
 ): AsyncGenerator<CaptureEvent, void> {
   checkKeys(options, ['filter'], 'options');
   const matches = frameMatcher(options.filter ?? {});
-  const reader = new capture.exports.CaptureReader();
-  try {
-    for await (const _ of feed(reader, input)) {
-      for (let events = take(reader); events.length > 0; events = take(reader)) {
-        for (const event of events) if (event.type === 'notice' || matches(event)) yield event;
-      }
-    }
-    yield { type: 'report', report: finish(reader) };
-  } finally {
-    reader.free();
+  for await (const events of readBatches(input, 'bytes')) {
+    for (const event of events) if (event.type !== 'frame' || matches(event)) yield event;
   }
 }
 
 /** Reads a capture for its report alone, which is faster than taking every frame. */
 export async function summarizeCapture(input: StreamInput): Promise<CaptureReport> {
+  for await (const [event] of readBatches(input, 'report')) if (event.type === 'report') return event.report;
+  throw new Error('the capture ended without a report');
+}
+
+/** Gives events some at a time: only the report, frames with empty `bytes` too, or everything. */
+export async function* readBatches(
+  input: StreamInput,
+  detail: 'report' | 'facts' | 'bytes',
+): AsyncGenerator<CaptureEvent[], void> {
   const reader = new capture.exports.CaptureReader();
+  function* ready(): Generator<CaptureEvent[]> {
+    if (detail === 'report') return reader.discard();
+    for (let parts = reader.take(detail === 'bytes'); parts; parts = reader.take(detail === 'bytes')) {
+      yield new Tape(parts as TapeParts).events();
+    }
+  }
   try {
-    for await (const _ of feed(reader, input)) reader.discard();
-    return finish(reader);
+    for await (const chunk of chunksOf(input, 'input')) {
+      for (let start = 0; start < chunk.length; start += PIECE_BYTES) {
+        reader.push(chunk.subarray(start, start + PIECE_BYTES));
+        for (const events of ready()) yield events;
+      }
+      if (reader.is_done()) break;
+    }
+    reader.end();
+    yield* ready();
+    yield [{ type: 'report', report: checked(reader.finish()) }];
   } finally {
     reader.free();
   }
 }
 
-/** Pauses whenever the reader may have events. */
-async function* feed(reader: CaptureReader, input: StreamInput): AsyncGenerator<void> {
-  for await (const chunk of chunksOf(input, 'input')) {
-    reader.push(chunk);
-    yield;
-    if (reader.is_done()) return;
-  }
-  reader.end();
-  yield;
-}
-
-function take(reader: CaptureReader): (CapturedFrame | CaptureNotice)[] {
-  const [events, bytes, ends] = reader.take() as [(CapturedFrame | CaptureNotice)[], Uint8Array, Uint32Array];
-  events.forEach((event, index) => {
-    if (event.type === 'frame') event.bytes = bytes.subarray(index === 0 ? 0 : ends[index - 1], ends[index]);
-  });
-  return events;
-}
-
-function finish(reader: CaptureReader): CaptureReport {
-  const report: CaptureReport = reader.finish();
+function checked(report: CaptureReport): CaptureReport {
   const { damage } = report;
   if (damage?.offset === 0)
     throw new CodecError(damage.code as CodecErrorCode, damage.message, { offset: 0 });

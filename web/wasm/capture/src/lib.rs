@@ -1,19 +1,25 @@
 //! WebAssembly exports of the `capture` module: conversions only.
 
-use js_sys::{Array, Uint8Array};
-use kafka_xray_capture::{Capture, Event, PcapWriter, SentFrame};
+mod tape;
+
+use js_sys::{Array, Float64Array, Uint8Array};
+use kafka_xray_capture::{Capture, PcapWriter, SentFrame};
 use kafka_xray_codec::stream::Direction;
 use kafka_xray_wasm_support::{Thrown, to_js};
+use tape::Tape;
 use wasm_bindgen::prelude::*;
 
 /// One call hands over at most about this much, however much a gzipped chunk holds.
-const BATCH_EVENTS: usize = 256;
+const BATCH_NUMBERS: usize = 8192;
 const BATCH_BYTES: usize = 1 << 20;
 
 /// Reads one capture file.
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct CaptureReader(Capture);
+pub struct CaptureReader {
+    capture: Capture,
+    tape: Tape,
+}
 
 #[wasm_bindgen]
 impl CaptureReader {
@@ -25,58 +31,48 @@ impl CaptureReader {
 
     /// Gives it the next bytes.
     pub fn push(&mut self, bytes: &[u8]) {
-        self.0.push(bytes);
+        self.capture.push(bytes);
     }
 
     /// Tells it that there are no more.
     pub fn end(&mut self) {
-        self.0.end();
+        self.capture.end();
     }
 
     /// Whether more input is of no use.
     pub fn is_done(&self) -> bool {
-        self.0.is_done()
+        self.capture.is_done()
     }
 
-    /// `[events, bytes, ends]`: the next events, their frames end to end, and where each event's end.
-    pub fn take(&mut self) -> Result<Array, Thrown> {
-        let (mut events, mut ends, mut size) = (Vec::new(), Vec::new(), 0);
-        while events.len() < BATCH_EVENTS
-            && size < BATCH_BYTES
-            && let Some(event) = self.0.next_event()
+    /// The parts of a tape with the next events, or nothing until there is more input.
+    pub fn take(&mut self, with_bytes: bool) -> Result<Option<Array>, Thrown> {
+        let tape = &mut self.tape;
+        tape.clear();
+        while tape.numbers.len() < BATCH_NUMBERS
+            && tape.bytes.len() + tape.text.len() < BATCH_BYTES
+            && let Some(event) = self.capture.next_event()
         {
-            size += bytes_of(&event).len();
-            ends.push(size as u32);
-            events.push(event);
+            tape.write(event, with_bytes);
         }
-        let bytes = Uint8Array::new_with_length(size as u32);
-        if let [only] = &events[..] {
-            bytes.copy_from(bytes_of(only));
-        } else {
-            bytes.copy_from(&events.iter().map(bytes_of).collect::<Vec<_>>().concat());
+        if tape.numbers.is_empty() {
+            return Ok(None);
         }
-        Ok(Array::of3(
-            &to_js(&events)?,
-            &bytes,
-            &js_sys::Uint32Array::from(&ends[..]),
-        ))
+        Ok(Some(Array::of4(
+            &Float64Array::from(&tape.numbers[..]),
+            &tape.text.as_str().into(),
+            &to_js(&tape.rare)?,
+            &Uint8Array::from(&tape.bytes[..]),
+        )))
     }
 
     /// Drops the events that are ready, for a caller that wants only the report.
     pub fn discard(&mut self) {
-        while self.0.next_event().is_some() {}
+        while self.capture.next_event().is_some() {}
     }
 
     /// The report. The reader is spent afterwards.
     pub fn finish(&mut self) -> Result<JsValue, Thrown> {
-        to_js(&std::mem::take(&mut self.0).finish())
-    }
-}
-
-fn bytes_of(event: &Event) -> &[u8] {
-    match event {
-        Event::Frame(frame) => &frame.bytes,
-        _ => &[],
+        to_js(&std::mem::take(&mut self.capture).finish())
     }
 }
 

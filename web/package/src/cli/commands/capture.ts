@@ -1,17 +1,12 @@
-import { statSync } from 'node:fs';
-import {
-  type CapturedFrame,
-  type CaptureReport,
-  type FrameFilter,
-  readCapture,
-  summarizeCapture,
-} from '../../capture/index.js';
+import { type CaptureReport, type FrameFilter, frameMatcher, summarizeCapture } from '../../capture/index.js';
+import { readBatches } from '../../capture/read.js';
 import { defineCommand, UsageError } from '../support/command.js';
-import { fileArgument, streamFile } from '../support/files.js';
-import { flush, notice, printJson, printLine, progress } from '../support/output.js';
+import { fileArgument } from '../support/files.js';
+import { flush, notice, printJson, printLine } from '../support/output.js';
 import { escapeText } from '../support/terminal.js';
 import { FILTER_FLAGS, filterFromFlags } from './capture/flags.js';
 import { frameJson, frameLines } from './capture/frames.js';
+import { captureChunks } from './capture/input.js';
 import { narrow, storyLines } from './capture/stories.js';
 
 export const command = defineCommand({
@@ -29,41 +24,31 @@ To record a file: tcpdump -i any -s 0 -w kafka.pcap port 9092`,
     const filter = filterFromFlags(flags);
     if (path === '-' && process.stdin.isTTY) throw new UsageError('expected a capture file');
     const print = flags.summary ? printSummary : printFrames;
-    return conclude(await print(withProgress(path), filter, flags.json ?? false));
+    return conclude(await print(captureChunks(path), filter, flags.json ?? false));
   },
 });
-
-async function* withProgress(path: string): AsyncGenerator<Uint8Array> {
-  let done = 0;
-  for await (const chunk of streamFile(path)) {
-    yield chunk;
-    done += chunk.length;
-    // The input may be a capture that is still running, whose next bytes take a while.
-    await flush();
-    if (path !== '-') progress(path, done, statSync(path, { throwIfNoEntry: false })?.size);
-  }
-}
 
 async function printFrames(
   input: AsyncIterable<Uint8Array>,
   filter: FrameFilter,
   json: boolean,
 ): Promise<CaptureReport> {
-  const lines = frameLines();
-  const print = (frame: CapturedFrame) => (json ? printJson(frameJson(frame)) : printLine(lines(frame)));
+  const [matches, lineOf] = [frameMatcher(filter), json ? frameJson : frameLines()];
+  const isFiltered = Object.keys(filter).length > 0;
   let printed = 0;
-  for await (const event of readCapture(input, { filter })) {
-    if (event.type === 'frame') {
-      printed++;
-      if (!print(event)) await flush();
-    } else if (event.type === 'notice') {
-      notice(`${event.connection === null ? '' : `Connection ${event.connection}: `}${event.message}`);
-    } else {
-      const { report } = event;
-      const isFiltered = Object.keys(filter).length > 0;
-      if (isFiltered && printed === 0 && report.totals.requests > 0) notice('No frame matches the filter.');
-      if (!json && !isFiltered && printed > 0) await printStories(report, ['']);
-      return report;
+  for await (const events of readBatches(input, json ? 'bytes' : 'facts')) {
+    for (const event of events) {
+      if (event.type === 'notice') {
+        notice(`${event.connection === null ? '' : `Connection ${event.connection}: `}${event.message}`);
+      } else if (event.type === 'report') {
+        const { report } = event;
+        if (isFiltered && printed === 0 && report.totals.requests > 0) notice('No frame matches the filter.');
+        if (!json && !isFiltered && printed > 0) await printStories(report, ['']);
+        return report;
+      } else if (matches(event)) {
+        printed++;
+        if (!printLine(lineOf(event))) await flush();
+      }
     }
   }
   throw new Error('the capture ended without a report');

@@ -1,0 +1,113 @@
+import type { Notice, Problem, Step } from '../generated/capture.js';
+import { API_NAMES } from '../generated/message-tapes.js';
+import type { CapturedFrame, CaptureNotice } from './events.js';
+
+/** What `tape.rs` writes. */
+export type TapeParts = [numbers: Float64Array, text: string, rare: (Notice | Problem)[], bytes: Uint8Array];
+
+const NO_BYTES = new Uint8Array();
+
+export class Tape {
+  readonly #numbers: Float64Array;
+  readonly #text: string;
+  readonly #rare: (Notice | Problem)[];
+  readonly #bytes: Uint8Array;
+  readonly #addresses = new Map<number, [client: string, server: string]>();
+  #numberAt = 0;
+  #textAt = 0;
+  #rareAt = 0;
+  #byteAt = 0;
+
+  constructor([numbers, text, rare, bytes]: TapeParts) {
+    this.#numbers = numbers;
+    this.#text = text;
+    this.#rare = rare;
+    this.#bytes = bytes;
+  }
+
+  events(): (CapturedFrame | CaptureNotice)[] {
+    const events: (CapturedFrame | CaptureNotice)[] = [];
+    while (this.#numberAt < this.#numbers.length) {
+      const number = this.#optional();
+      events.push(
+        number === null ? { type: 'notice', ...(this.#rare[this.#rareAt++] as Notice) } : this.#frame(number),
+      );
+    }
+    return events;
+  }
+
+  /** Reads in the order of the properties, which is the order of the tape. */
+  #frame(number: number): CapturedFrame {
+    const connection = this.#number();
+    const addresses = this.#addresses.get(connection) ?? this.#introduce(connection);
+    const apiKey = this.#optional();
+    return {
+      type: 'frame',
+      number,
+      packet: this.#number(),
+      time: this.#number(),
+      elapsedMs: this.#number(),
+      connection,
+      client: addresses[0],
+      server: addresses[1],
+      direction: this.#number() ? 'request' : 'response',
+      api: apiKey === null ? null : (API_NAMES[apiKey] ?? null),
+      apiKey,
+      apiVersion: this.#optional(),
+      correlationId: this.#optional(),
+      saslToken: this.#number() === 1,
+      expectsResponse: this.#number() === 1,
+      request: this.#optional(),
+      latencyMs: this.#optional(),
+      retryOf: this.#optional(),
+      clientId: this.#number() ? this.#string() : null,
+      errorCodes: this.#strings(),
+      transactionalIds: this.#strings(),
+      steps: this.#steps(),
+      summary: this.#string(),
+      error: this.#number() ? (this.#rare[this.#rareAt++] as Problem) : null,
+      bytes: this.#frameBytes(),
+    };
+  }
+
+  #introduce(connection: number): [string, string] {
+    const addresses: [string, string] = [this.#string(), this.#string()];
+    this.#addresses.set(connection, addresses);
+    return addresses;
+  }
+
+  #number(): number {
+    return this.#numbers[this.#numberAt++];
+  }
+
+  #optional(): number | null {
+    const number = this.#number();
+    return Number.isNaN(number) ? null : number;
+  }
+
+  #string(): string {
+    const start = this.#textAt;
+    this.#textAt += this.#number();
+    return this.#text.slice(start, this.#textAt);
+  }
+
+  #strings(): string[] {
+    const strings = [];
+    for (let count = this.#number(); count > 0; count--) strings.push(this.#string());
+    return strings;
+  }
+
+  #steps(): Step[] {
+    const steps = [];
+    for (let count = this.#number(); count > 0; count--) {
+      steps.push({ story: this.#number(), inferredStates: this.#strings() });
+    }
+    return steps;
+  }
+
+  #frameBytes(): Uint8Array {
+    const start = this.#byteAt;
+    this.#byteAt += this.#number();
+    return start === this.#byteAt ? NO_BYTES : this.#bytes.subarray(start, this.#byteAt);
+  }
+}
