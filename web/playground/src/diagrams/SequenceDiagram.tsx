@@ -120,6 +120,15 @@ function Row({ actors, row }: { actors: readonly SequenceActor[]; row: SequenceR
             />
           ))}
           {isMessage && <Arrow message={row} from={from} to={to} />}
+          {!isMessage && row.actor && (
+            <line
+              className="sequence-owner"
+              x1={percent(from)}
+              x2={percent(from)}
+              y1={1}
+              y2={ROW_HEIGHT - 1}
+            />
+          )}
         </svg>
         <span
           className={classes(
@@ -135,7 +144,7 @@ function Row({ actors, row }: { actors: readonly SequenceActor[]; row: SequenceR
           {row.tone && row.tone !== 'info' && <Icon name={TONE_ICONS[row.tone]} size={14} />}{' '}
           <b>{row.label}</b>
           {row.detail && <span className="sequence-detail"> {row.detail}</span>}
-          {remark && <em> {remark}</em>}
+          {remark && <em> ({remark})</em>}
         </span>
       </div>
     </div>

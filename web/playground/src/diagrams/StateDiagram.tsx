@@ -13,9 +13,11 @@ interface Props {
   visited?: readonly string[];
   /** The current state was deduced, not observed. */
   inferred?: boolean;
+  /** A few words to follow the current state's name. */
+  detail?: string;
 }
 
-export function StateDiagram({ label, machine, current, previous, visited, inferred }: Props) {
+export function StateDiagram({ label, machine, current, previous, visited, inferred, detail }: Props) {
   const { nodes, height, edges } = useMemo(() => layOut(machine), [machine]);
   const now = nodes.find(({ name }) => name === current);
   const before = nodes.find(({ name }) => name === previous);
@@ -56,8 +58,9 @@ export function StateDiagram({ label, machine, current, previous, visited, infer
         {current && (
           <>
             {previous && `${previous} → `}
-            <strong>{current}</strong> {inferred && <Badge>inferred</Badge>}{' '}
-            {now?.description ?? taken?.label}
+            <strong>{current}</strong>
+            {detail && ` · ${detail}`} {inferred && <Badge>inferred</Badge>}
+            <div>{now?.description ?? taken?.label}</div>
           </>
         )}
       </figcaption>

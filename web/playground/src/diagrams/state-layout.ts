@@ -48,19 +48,18 @@ const PLANS: Plan[] = [
     UNINITIALIZED: [0, 0],
     INITIALIZING: [1, 0],
     BUMPING_PRODUCER_EPOCH: [2, 0],
-    COMMITTING_TRANSACTION: [0, 1.1],
-    READY: [1, 1.1],
-    ABORTING_TRANSACTION: [2, 1.1],
-    FATAL_ERROR: [0, 2.2],
-    IN_TRANSACTION: [1, 2.2],
-    ABORTABLE_ERROR: [2, 2.2],
+    COMMITTING_TRANSACTION: [0, 1.85],
+    READY: [1, 0.92],
+    ABORTING_TRANSACTION: [2, 1.85],
+    FATAL_ERROR: [0.35, 2.85],
+    IN_TRANSACTION: [1, 1.85],
+    ABORTABLE_ERROR: [1.65, 2.85],
   },
   {
-    Empty: [0, 0],
-    PreparingRebalance: [1, 0],
-    Dead: [2, 0],
-    Stable: [0.35, 1.1],
-    CompletingRebalance: [1.65, 1.1],
+    Empty: [0.3, 0],
+    PreparingRebalance: [1.6, 0],
+    Stable: [0.3, 1.6],
+    CompletingRebalance: [1.6, 1.6],
   },
 ];
 
@@ -92,7 +91,7 @@ export function placeStates(machine: Machine) {
 
 function textWidth(text: string): number {
   const wideLetters = text.match(/[mw]/g)?.length ?? 0;
-  return text.length * (text === text.toUpperCase() ? 7.3 : 6.7) + 3 * wideLetters;
+  return text.length * (text === text.toUpperCase() ? 7.3 : 6.8) + 3 * wideLetters;
 }
 
 const BENDS = [0, 24, -24, 44, -44, 64, -64, 90, -90];

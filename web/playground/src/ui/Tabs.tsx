@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useId } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useId } from 'react';
 
 interface Props<Value> {
   label: string;
@@ -13,6 +13,13 @@ export function Tabs<Value extends string>(props: Props<Value>) {
   const { label, value, onChange, tabs, children } = props;
   const id = useId();
   const active = tabs.findIndex((tab) => tab.value === value);
+
+  // Unlike scrollIntoView, this moves only the row of tabs and never the page.
+  useEffect(() => {
+    const tab = document.getElementById(`${id}-${active}`);
+    const row = tab?.parentElement;
+    if (tab && row) row.scrollLeft = tab.offsetLeft + (tab.offsetWidth - row.clientWidth) / 2;
+  }, [id, active]);
 
   function move(event: KeyboardEvent) {
     const targets: Record<string, number> = {

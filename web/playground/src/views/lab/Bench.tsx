@@ -13,6 +13,7 @@ import { usePlayback } from './playback';
 import { States } from './States';
 import { remember } from './sources';
 import { Toolbar, Whereabouts } from './Toolbar';
+import { TransactionalIds } from './TransactionalIds';
 import { Transport } from './Transport';
 import { stepAt, stepsOf } from './timeline';
 import { isDrivenByHand } from './variants';
@@ -51,7 +52,11 @@ export function Bench(props: BenchProps) {
   });
 
   useEffect(() => {
-    const timer = setTimeout(() => remember({ scenario, at }), REMEMBER_AFTER_MS);
+    const address = location.href;
+    const timer = setTimeout(
+      () => address === location.href && remember({ scenario, at }),
+      REMEMBER_AFTER_MS,
+    );
     return () => clearTimeout(timer);
   }, [scenario, at]);
 
@@ -89,9 +94,13 @@ export function Bench(props: BenchProps) {
         </div>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, also by keyboard */}
         <section className="lab-world" aria-label="The cluster at this moment" tabIndex={0}>
-          <States trial={trial} event={event} />
+          <States trial={trial} event={event} nodes={world.nodes} />
           <div className="stack">
-            <Logs world={world} event={event} onOpen={setBytes} />
+            {world.logs.length > 0 ? (
+              <Logs world={world} event={event} onOpen={setBytes} />
+            ) : (
+              <TransactionalIds world={world} />
+            )}
             <Consumers run={run} world={world} />
           </div>
         </section>

@@ -15,7 +15,7 @@ interface Stretch {
   status: OutcomeKind;
 }
 
-const MAX_SINGLE_RECORDS = 6;
+const MAX_SINGLE_RECORDS = 4;
 const MAX_STRETCHES_SHOWN = 24;
 
 function stretchesOf(seen: Seen[], logs: Log[]): Stretch[] {
@@ -57,26 +57,23 @@ export function Consumers({ run, world }: { run: Run; world: WorldState }) {
   return (
     <Panel title="What consumers have seen" meta={committed.join('; ')} className="lab-strips">
       {world.consumers.map(({ name, seen }) => (
-        <div key={name}>
-          <div className="lab-strip-heading">
+        <div key={name} className="lab-consumer">
+          <div>
             <h3>
-              {name} <span className="muted">{run.actors.find((actor) => actor.name === name)?.detail}</span>
+              {name} <span className="lab-count">{plural(seen.length, 'record')}</span>
             </h3>
-            <strong>{plural(seen.length, 'record')}</strong>
+            <span className="muted">{run.actors.find((actor) => actor.name === name)?.detail}</span>
           </div>
-          <Stretches
-            name={name}
-            stretches={stretchesOf(seen, world.logs)}
-            namePartitions={world.logs.length > 1}
-          />
+          <Stretches name={name} stretches={stretchesOf(seen, world.logs)} />
         </div>
       ))}
     </Panel>
   );
 }
 
-function Stretches(props: { name: string; stretches: Stretch[]; namePartitions: boolean }) {
+function Stretches(props: { name: string; stretches: Stretch[] }) {
   const shown = props.stretches.slice(-MAX_STRETCHES_SHOWN);
+  const namePartitions = new Set(shown.map(({ first }) => nameOf(first))).size > 1;
   const hidden = shown[0]?.place ?? 0;
   return (
     <ol className="lab-strip" aria-label={`Seen by ${props.name}`}>
@@ -85,7 +82,7 @@ function Stretches(props: { name: string; stretches: Stretch[]; namePartitions: 
       {shown.map(({ place, first, last, records, status }) => (
         <li key={place} className={`lab-cell outcome-fill outcome-${status}`} title={status}>
           <span className="lab-cell-offset">
-            {props.namePartitions && `${nameOf(first)} @`}
+            {namePartitions && `${nameOf(first)} @`}
             {formatRange(first.offset, last.offset)}
             {first.repeat && <strong className="lab-again"> {first.skipped ? 'skipped' : 'again'}</strong>}
           </span>{' '}

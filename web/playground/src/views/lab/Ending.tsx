@@ -1,9 +1,10 @@
 import type { Run, Scenario } from 'kafka-xray/sim';
-import { Notice, Segmented, Stats } from '../../ui';
+import { Notice, Stats } from '../../ui';
+import { Choices } from './Choices';
 import type { Change } from './Experiment';
 import type { Trial } from './lab.worker';
 import { Prose } from './Prose';
-import { type Variant, variantOf, withVariant } from './variants';
+import { variantOf, variantsOf, withVariant } from './variants';
 
 interface Props {
   trial: Trial;
@@ -31,18 +32,12 @@ export function Ending({ trial, prediction, onChange }: Props) {
         </p>
       )}
       {switches.length > 0 && (
-        <div className="row">
-          <span className="lab-eyebrow">Change the ending</span>
-          <Segmented<Variant>
-            label="Change the ending"
-            value={variant}
-            options={[
-              { value: 'told', label: 'As told' },
-              ...switches.map(({ label }, value) => ({ value, label })),
-            ]}
-            onChange={(chosen) => onChange(withVariant(scenario, chosen), (run) => run.events.length)}
-          />
-        </div>
+        <Choices
+          heading="Change the ending"
+          options={variantsOf(scenario)}
+          value={variant}
+          onChange={(chosen) => onChange(withVariant(scenario, chosen), (run) => run.events.length)}
+        />
       )}
     </>
   );
@@ -76,11 +71,15 @@ function Answer({
   const answer = question.choices[question.answer];
   const right = prediction === question.answer;
   const guess = prediction === undefined ? undefined : question.choices[prediction];
-  const verdict = right ? 'You predicted it' : guess ? `You said "${guess}". The answer` : 'The answer';
+  const verdict = right
+    ? 'You predicted it:'
+    : guess
+      ? `You said "${guess}". The answer is`
+      : 'The answer is';
   return (
     <Notice
       tone={right ? 'good' : guess ? 'warning' : 'info'}
-      title={<Prose text={`${verdict}: ${answer}`} />}
+      title={<Prose text={`${verdict} "${answer}"`} />}
     >
       <Prose text={question.explanation} />
     </Notice>

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { useAsync } from '../../lib/async';
 import { download } from '../../lib/files';
 import { Button, Dialog, ErrorNotice } from '../../ui';
+import { openInCaptureView } from '../capture/open';
 import type { Simulator } from './lab.worker';
 
 interface Props {
@@ -23,8 +24,10 @@ export function ExportDialog({ simulator, scenario, onClose }: Props) {
     download(`${name}-logs.zip`, zipSync(files));
   }
 
-  function saveCapture() {
-    simulator.call('exportCapture', scenario).then((pcap) => download(`${name}.pcap`, pcap), setCaptureError);
+  function withCapture(use: (file: File) => void) {
+    simulator
+      .call('exportCapture', scenario)
+      .then((pcap) => use(new File([pcap as BlobPart], `${name}.pcap`)), setCaptureError);
   }
 
   return (
@@ -44,8 +47,11 @@ export function ExportDialog({ simulator, scenario, onClose }: Props) {
           </Button>
         </Choice>
         <Choice about="The run's frames as TCP packets, for Wireshark or the Capture view.">
-          <Button icon="download" onClick={saveCapture}>
+          <Button icon="download" onClick={() => withCapture((file) => download(file.name, file))}>
             Capture (.pcap)
+          </Button>
+          <Button variant="quiet" onClick={() => withCapture(openInCaptureView)}>
+            Open in Capture
           </Button>
         </Choice>
         {error !== undefined && <ErrorNotice error={error} />}
@@ -57,7 +63,7 @@ export function ExportDialog({ simulator, scenario, onClose }: Props) {
 function Choice({ about, children }: { about: string; children: ReactNode }) {
   return (
     <div className="lab-export">
-      {children}
+      <div className="stack">{children}</div>
       <p className="muted small">{about}</p>
     </div>
   );

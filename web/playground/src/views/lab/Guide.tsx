@@ -2,6 +2,7 @@ import type { Scenario } from 'kafka-xray/sim';
 import { type ReactNode, useState } from 'react';
 import { navigate } from '../../lib/route';
 import { Button, Panel } from '../../ui';
+import { Choices } from './Choices';
 import { Ending } from './Ending';
 import type { Change } from './Experiment';
 import type { Trial } from './lab.worker';
@@ -112,25 +113,13 @@ function Opening({ scenario, prediction, onPredict }: OpeningProps) {
         </p>
       )}
       {question && variant === 'told' && (
-        <fieldset className="lab-question">
-          <legend>
-            <span className="lab-eyebrow">Predict</span>
-            <Prose text={question.text} />
-          </legend>
-          {question.choices.map((choice, index) => (
-            <label key={choice}>
-              <input
-                type="radio"
-                name="prediction"
-                checked={index === prediction}
-                onChange={() => onPredict(index)}
-              />
-              <span>
-                <Prose text={choice} />
-              </span>
-            </label>
-          ))}
-        </fieldset>
+        <Choices
+          heading="Predict"
+          question={<Prose text={question.text} />}
+          options={question.choices.map((label, value) => ({ value, label }))}
+          value={prediction}
+          onChange={onPredict}
+        />
       )}
     </>
   );

@@ -17,13 +17,9 @@ interface Props {
 }
 
 export function Logs({ world, ...rest }: Props) {
-  if (world.logs.length === 0) return null;
+  const statuses = new Set(world.logs.flatMap(({ batches }) => batches.map(({ status }) => status)));
   return (
-    <Panel
-      title="Logs"
-      actions={<OutcomeLegend kinds={['committed', 'aborted', 'open', 'marker']} />}
-      className="lab-strips"
-    >
+    <Panel title="Logs" actions={<OutcomeLegend kinds={[...statuses].sort()} />} className="lab-strips">
       {world.logs.map((log) => (
         <Partition key={nameOf(log)} log={log} {...rest} />
       ))}
@@ -44,11 +40,6 @@ function Partition({ log, event, onOpen }: Omit<Props, 'world'> & { log: Log }) 
   const batches = log.batches.slice(-MAX_BATCHES_SHOWN);
   const hidden = log.batches.length - batches.length;
   const held = lastStableOffset < highWatermark;
-  const stable = (
-    <li className={classes('lab-flag', held && 'lab-flag-held')} title="read_committed readers stop here">
-      LSO
-    </li>
-  );
   return (
     <div>
       <div className="lab-strip-heading">
@@ -64,15 +55,18 @@ function Partition({ log, event, onOpen }: Omit<Props, 'world'> & { log: Log }) 
         {hidden > 0 && <li className="lab-strip-note">{plural(hidden, 'earlier batch')}</li>}
         {batches.map((batch) => (
           <Fragment key={batch.baseOffset}>
-            {held && batch.baseOffset === lastStableOffset && stable}
+            {batch.baseOffset === lastStableOffset && (
+              <li className="lab-flag lab-flag-held" title="read_committed readers stop here">
+                LSO
+              </li>
+            )}
             <li>
               <BatchButton batch={batch} isNew={batch.index === event} onOpen={onOpen} />
             </li>
           </Fragment>
         ))}
-        {!held && stable}
-        <li className="lab-flag" title="read_uncommitted readers stop here">
-          HW
+        <li className="lab-flag" title={`${held ? 'read_uncommitted' : 'All'} readers stop here`}>
+          {held ? 'HW' : 'LSO = HW'}
         </li>
       </ol>
     </div>
@@ -98,5 +92,11 @@ function BatchButton({ batch, isNew, onOpen }: { batch: Batch; isNew: boolean } 
 }
 
 export function describeRecords(records: readonly { value: string | null }[]): string {
-  return records.length === 1 ? (records[0]?.value ?? 'null') : plural(records.length, 'record');
+  const values = records
+    .slice(0, 4)
+    .map(({ value }) => value ?? 'null')
+    .join(', ');
+  return records.length === 1 || (records.length < 4 && values.length < 24)
+    ? values
+    : plural(records.length, 'record');
 }

@@ -2,7 +2,6 @@ import { useState } from 'react';
 import { ByteInspector } from '../../components/bytes';
 import { SequenceDiagram, StateDiagram } from '../../diagrams';
 import { useAsync } from '../../lib/async';
-import { formatBytes } from '../../lib/format';
 import { Panel, Progress, View } from '../../ui';
 import { GuideFrame } from './Guide';
 import { Prose } from './Prose';
@@ -85,9 +84,8 @@ function Walk({ kafkaVersion, machine, steps }: Awaited<ReturnType<typeof loadRe
           />
         </Panel>
       </div>
-      <Panel title={shown.bytes.title} meta={formatBytes(shown.bytes.bytes.length)}>
-        <ByteInspector compact bytes={shown.bytes.bytes} as={shown.bytes.subject} label={shown.bytes.title} />
-      </Panel>
+      <h2>{shown.bytes.title}</h2>
+      <ByteInspector compact bytes={shown.bytes.bytes} as={shown.bytes.subject} label={shown.bytes.title} />
     </View>
   );
 }

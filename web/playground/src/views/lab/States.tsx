@@ -1,5 +1,5 @@
 import { transactionStateMachine } from 'kafka-xray';
-import type { SimEvent } from 'kafka-xray/sim';
+import type { SimEvent, WorldState } from 'kafka-xray/sim';
 import { useMemo, useState } from 'react';
 import { type Machine, StateDiagram } from '../../diagrams';
 import { useMediaQuery } from '../../lib/measure';
@@ -14,12 +14,15 @@ interface Subject {
   machine: Machine;
   /** The state it is in before any change, if it exists by then. */
   initial?: string;
+  /** The events at which it forgets its state. */
+  crashes?: number[];
   changes: { index: number; event: StateEvent }[];
 }
 
 function subjectsOf({ run, machines }: Trial): Subject[] {
   const coordinator = transactionStateMachine(run.transactionVersion);
   const subjects = new Map<string, Subject>();
+  const crashes = new Map(run.actors.map(({ name }) => [name, [] as number[]]));
 
   function describe(event: StateEvent): Omit<Subject, 'changes'> {
     if (event.kind === 'transaction')
@@ -27,10 +30,16 @@ function subjectsOf({ run, machines }: Trial): Subject[] {
     if (event.kind === 'group') return { title: `Group: ${event.groupId}`, machine: machines.group };
     const { client } = run.actors.find(({ name }) => name === event.actor) ?? {};
     const machine = client === 'kafka-python' ? machines.python : machines.java;
-    return { title: event.actor, machine, initial: machine.states[0]?.name };
+    return {
+      title: event.actor,
+      machine,
+      initial: machine.states[0]?.name,
+      crashes: crashes.get(event.actor),
+    };
   }
 
   run.events.forEach((event, index) => {
+    if (event.kind === 'node' && event.status === 'crashed') crashes.get(event.actor)?.push(index);
     if (event.kind !== 'producer' && event.kind !== 'transaction' && event.kind !== 'group') return;
     const described = describe(event);
     const subject = subjects.get(described.title) ?? { ...described, changes: [] };
@@ -44,7 +53,8 @@ function subjectsOf({ run, machines }: Trial): Subject[] {
 }
 
 function soFar(subject: Subject, event: number) {
-  const changes = subject.changes.filter(({ index }) => index <= event);
+  const lastCrash = subject.crashes?.findLast((index) => index <= event) ?? -1;
+  const changes = subject.changes.filter(({ index }) => index > lastCrash && index <= event);
   const last = changes.at(-1);
   return {
     ...subject,
@@ -71,6 +81,7 @@ function Diagram({ of }: { of: Snapshot }) {
       current={of.current}
       previous={of.previous}
       visited={of.visited}
+      detail={of.identity}
     />
   );
 }
@@ -78,7 +89,7 @@ function Diagram({ of }: { of: Snapshot }) {
 const MAX_SIDE_BY_SIDE = 4;
 
 /** Every state machine where there is room; otherwise tabs that follow the latest change. */
-export function States({ trial, event }: { trial: Trial; event: number }) {
+export function States({ trial, event, nodes }: { trial: Trial; event: number; nodes: WorldState['nodes'] }) {
   const subjects = useMemo(() => subjectsOf(trial), [trial]).map((subject) => soFar(subject, event));
   const [pinned, setPinned] = useState<string>();
   const roomy = useMediaQuery('(min-width: 1700px)');
@@ -87,7 +98,7 @@ export function States({ trial, event }: { trial: Trial; event: number }) {
     return (
       <div className="stack">
         {subjects.map((subject) => (
-          <Panel key={subject.title} title={subject.title} meta={subject.identity}>
+          <Panel key={subject.title} title={subject.title}>
             <Diagram of={subject} />
           </Panel>
         ))}
@@ -101,7 +112,8 @@ export function States({ trial, event }: { trial: Trial; event: number }) {
     value: title,
     label: (
       <>
-        <span className="lab-tab-title">{title}</span> <strong>{current ?? 'not yet'}</strong>
+        <span className="lab-tab-title">{title}</span>{' '}
+        <strong>{nodes[title] === 'crashed' ? 'crashed' : (current ?? 'not yet')}</strong>
       </>
     ),
   }));
@@ -109,14 +121,11 @@ export function States({ trial, event }: { trial: Trial; event: number }) {
     <Panel flush className="lab-states">
       <Tabs label="State machines" value={shown.title} onChange={setPinned} tabs={tabs}>
         <Diagram of={shown} />
-        <div className="lab-states-footer">
-          {shown.identity}
-          {pinned && (
-            <Button size="small" variant="quiet" onClick={() => setPinned(undefined)}>
-              Follow the latest change
-            </Button>
-          )}
-        </div>
+        {pinned && (
+          <Button className="lab-follow" size="small" onClick={() => setPinned(undefined)}>
+            Follow changes
+          </Button>
+        )}
       </Tabs>
     </Panel>
   );

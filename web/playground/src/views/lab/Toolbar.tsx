@@ -6,7 +6,7 @@ import { ExportDialog } from './ExportDialog';
 import type { Trial } from './lab.worker';
 import { SettingsDialog } from './SettingsDialog';
 import type { Moment } from './sources';
-import { type Variant, variantOf, withVariant } from './variants';
+import { variantOf, variantsOf, withVariant } from './variants';
 
 export function Whereabouts({ trial }: { trial?: Trial }) {
   return (
@@ -21,12 +21,6 @@ export function Toolbar({ simulator, path, trial, at, error, onChange, onUndo }:
   const { scenario, events } = trial.run;
   const [dialog, setDialog] = useState<'settings' | 'export'>();
   const close = () => setDialog(undefined);
-  const variant = variantOf(scenario);
-  const variants: { value: Variant; label: string }[] = [
-    { value: 'told', label: 'As told' },
-    ...(scenario.switches ?? []).map(({ label }, value) => ({ value, label })),
-    ...(variant === 'own' ? [{ value: variant, label: 'Your own changes' }] : []),
-  ];
   /** Someone who has seen the ending wants the new one; anyone else starts over. */
   const rerun = (changed: typeof scenario) =>
     onChange(changed, (run) => (at === events.length ? run.events.length : -1));
@@ -42,8 +36,8 @@ export function Toolbar({ simulator, path, trial, at, error, onChange, onUndo }:
         <Select
           className="lab-variant"
           label="What if"
-          value={variant}
-          options={variants}
+          value={variantOf(scenario)}
+          options={variantsOf(scenario)}
           onChange={(chosen) => rerun(withVariant(scenario, chosen))}
         />
       )}

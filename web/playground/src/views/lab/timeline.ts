@@ -2,7 +2,7 @@
 import type { Run, SimEvent } from 'kafka-xray/sim';
 import type { SequenceRow } from '../../diagrams';
 
-export type MessageEvent = Extract<SimEvent, { kind: 'message' }>;
+type MessageEvent = Extract<SimEvent, { kind: 'message' }>;
 
 export interface Step {
   /** An index into the run's events. One past the last stands for the end of the run. */
@@ -43,13 +43,21 @@ export function formatClock(ms: number): string {
 export function rowOf(run: Run, step: Step | undefined): SequenceRow {
   const event = step && run.events[step.event];
   if (!event) {
-    const label = run.ended === 'finished' ? 'Nothing more happens' : 'The run stops at its time limit';
+    const label = run.ended === 'finished' ? 'End of the run' : 'The run stops at its time limit';
     return { kind: 'note', label, time: formatClock(run.durationMs), down: step?.down };
   }
   const common = { time: formatClock(event.time), down: step.down };
   const message = messageOf(run, step.event);
   if (message) return { ...common, ...arrowOf(message, event.kind === 'late') };
-  return { ...common, kind: 'note', actor: event.actor, label: event.summary, tone: toneOf(event) };
+  const [label = '', ...details] = 'state' in event ? event.summary.split(', ') : [event.summary];
+  return {
+    ...common,
+    kind: 'note',
+    actor: event.actor,
+    label,
+    detail: details.join(', '),
+    tone: toneOf(event),
+  };
 }
 
 function arrowOf(message: MessageEvent, landsLate: boolean): SequenceRow {

@@ -29,6 +29,14 @@ export function variantOf(scenario: Scenario): Variant {
   return index < 0 ? 'own' : index;
 }
 
+export function variantsOf(scenario: Scenario): { value: Variant; label: string }[] {
+  return [
+    { value: 'told', label: 'As told' },
+    ...(scenario.switches ?? []).map(({ label }, value) => ({ value, label })),
+    ...(variantOf(scenario) === 'own' ? [{ value: 'own' as const, label: 'Your own changes' }] : []),
+  ];
+}
+
 /** Whether the user, not a script, says what happens next. */
 export function isDrivenByHand(scenario: Scenario): boolean {
   return scenario.name === 'sandbox' || scenario.stopScriptAtMs !== undefined;
