@@ -11,6 +11,12 @@ use crate::{
 use alloc::{collections::BTreeSet, vec::Vec};
 use core::cmp::Reverse;
 
+/// Control batches are tiny, and Kafka never compresses one.
+const CONTROL_LIMITS: Limits = Limits {
+    max_batch_bytes: 1 << 20,
+    ..Limits::DEFAULT
+};
+
 /// What a batch holds, as far as transactions are concerned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,7 +40,7 @@ impl BatchKind {
         Ok(match (batch.is_control(), batch.is_transactional()) {
             (false, false) => Self::Plain,
             (false, true) => Self::Transactional,
-            (true, _) => match batch.control(&Limits::DEFAULT)?.map(|control| control.kind) {
+            (true, _) => match batch.control(&CONTROL_LIMITS)?.map(|control| control.kind) {
                 Some(ControlType::COMMIT) => Self::Commit,
                 Some(ControlType::ABORT) => Self::Abort,
                 _ => Self::OtherControl,

@@ -162,7 +162,7 @@ impl Body<'_> {
     ) -> Result<ControlFlow<()>> {
         let batch = match self {
             Self::Bytes(batch) => batch,
-            Self::Text(batch) => return Ok(visit_dumped(batch, visit)),
+            Self::Text(batch) => return visit_dumped(batch, limits, visit),
         };
         let mut next = head.base_offset;
         let mut headers = Vec::new();
@@ -170,8 +170,7 @@ impl Body<'_> {
             let record = record?;
             next = head.follow(next, record.offset)?;
             if record.headers.len() > limits.max_elements {
-                let message = "a record has more headers than the limit (maxElements)";
-                return Err(Error::new(ErrorKind::LimitExceeded, message));
+                return Err(too_many_headers());
             }
             headers.clear();
             headers.extend(record.headers);
@@ -191,10 +190,18 @@ impl Body<'_> {
     }
 }
 
+fn too_many_headers() -> Error {
+    Error::new(
+        ErrorKind::LimitExceeded,
+        "a record has more headers than the limit (maxElements)",
+    )
+}
+
 fn visit_dumped(
     batch: &DumpedBatch,
+    limits: &Limits,
     mut visit: impl FnMut(Contents) -> ControlFlow<()>,
-) -> ControlFlow<()> {
+) -> Result<ControlFlow<()>> {
     let head = &batch.head;
     let mut listed = batch.records.iter().peekable();
     // A full batch has a record at every offset, whether or not the dump has a line for it.
@@ -207,7 +214,7 @@ fn visit_dumped(
             listed.peek().map(|it| it.offset)
         };
         let Some(offset) = offset else {
-            return ControlFlow::Continue(());
+            return Ok(ControlFlow::Continue(()));
         };
         let record = listed.next_if(|record| record.offset == offset);
         let names = record
@@ -216,14 +223,20 @@ fn visit_dumped(
         let names = names
             .into_iter()
             .flat_map(|it| it.split(|&byte| byte == b','));
+        if names.clone().nth(limits.max_elements).is_some() {
+            return Err(too_many_headers());
+        }
         let headers: Vec<_> = names.map(|key| Header { key, value: None }).collect();
-        visit(Contents {
+        let flow = visit(Contents {
             offset,
             timestamp: record.map_or(-1, |it| it.timestamp),
             key: record.and_then(|it| it.key.as_deref()),
             value: record.and_then(|it| it.value.as_deref()),
             headers: &headers,
             is_partial: record.is_none_or(|it| it.is_partial),
-        })?;
+        });
+        if flow.is_break() {
+            return Ok(flow);
+        }
     }
 }

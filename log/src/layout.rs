@@ -6,6 +6,7 @@ use crate::{
     findings::{Findings, note},
     formats::{
         checkpoints::{self, Offsets},
+        dump_fields::tidy,
         dump_text::{self, DumpedBatch, DumpedFile},
         utf8,
     },
@@ -66,6 +67,7 @@ pub(crate) struct Layout {
     pub directories: BTreeMap<(String, bool), Directory>,
     pub high_watermarks: Vec<Checkpoint>,
     pub log_starts: Vec<Checkpoint>,
+    dump_lines: usize,
 }
 
 impl Layout {
@@ -121,14 +123,14 @@ impl Layout {
     ) -> Result<(), F::Error> {
         let (parent, name) = split_path(path);
         let head = file.read(files, 0, SNIFFED_BYTES).await?;
-        if dump_text::recognises(&utf8(&head)) {
+        if dump_text::recognises(&tidy(utf8(&head).into_owned())) {
             let bytes = file.read_all(files, name).await?;
             let text = if utf8(&bytes).len() == bytes.len() {
                 bytes
             } else {
                 utf8(&bytes).into_owned()
             };
-            for dumped in dump_text::parse(&Bytes::from(text)) {
+            for dumped in dump_text::parse(&Bytes::from(tidy(text)), &mut self.dump_lines)? {
                 self.add_dumped(path, dumped);
             }
             return Ok(());

@@ -1,5 +1,7 @@
 //! Bounds on what is kept in memory. The codec's `Limits` bound each batch.
 
+use kafka_xray_codec::{Error, ErrorKind};
+
 /// Indexes, snapshots, checkpoints and dump text are read whole.
 pub(crate) const WHOLE_FILE_BYTES: usize = 256 << 20;
 /// Transactions open at the same time in one partition.
@@ -12,3 +14,19 @@ pub(crate) const LISTED_OPEN_TRANSACTIONS: usize = 100_000;
 pub(crate) const LISTED_FINDINGS: usize = 1_000;
 /// Bytes decompressed to check records while opening, unless the caller asks for all.
 pub(crate) const CHECKED_DECOMPRESSED_BYTES: usize = 32 << 20;
+/// Partitions in one set of files.
+pub(crate) const PARTITIONS: usize = 10_000;
+/// Entries of a checkpoint.
+pub(crate) const CHECKPOINT_ENTRIES: usize = 500_000;
+/// Lines that are kept from dump text.
+pub(crate) const DUMP_LINES: usize = 5_000_000;
+/// What a "Dumping" line or an unreadable one counts for, since they take more room.
+pub(crate) const COSTLY_LINE: usize = 50;
+
+/// The error for more of `what` than `limit`.
+pub(crate) fn exceeded(limit: usize, what: &str) -> Error {
+    Error::new(
+        ErrorKind::LimitExceeded,
+        format!("the input holds more than {limit} {what}"),
+    )
+}

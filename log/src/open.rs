@@ -5,7 +5,7 @@ use crate::{
     findings::{Findings, note},
     formats::checkpoints,
     layout::{Checkpoint, Directory, Layout, split_path, topic_partition},
-    limits::{LISTED_FINDINGS, LISTED_OPEN_TRANSACTIONS},
+    limits::{LISTED_FINDINGS, LISTED_OPEN_TRANSACTIONS, PARTITIONS, exceeded},
     scan::{Scanned, scan},
     verdict,
 };
@@ -97,6 +97,9 @@ fn check_found(found: &[Directory], ignored: &[Note], options: &Options) -> Resu
             reasons.collect::<String>()
         );
         return Err(Error::new(ErrorKind::NotKafka, message));
+    }
+    if found.len() > PARTITIONS {
+        return Err(exceeded(PARTITIONS, "partitions"));
     }
     let is_specific = options
         .high_watermark
@@ -201,6 +204,7 @@ async fn describe<F: Files>(
     if let Some(file) = &directory.leader_epochs {
         match checkpoints::leader_epochs(&file.source.read_all(files, &file.name).await?) {
             Ok(epochs) => summary.leader_epochs = epochs,
+            Err(error) if error.kind() == ErrorKind::LimitExceeded => return Err(error.into()),
             Err(error) => findings.unreadable(&file.name, file.source.size, &error),
         }
     }

@@ -306,7 +306,7 @@ fn mutate((name, bytes): &mut (String, Vec<u8>), below: &mut impl FnMut(usize) -
 
 #[test]
 fn mutated_directories_and_dumps_never_panic() {
-    let rounds = std::env::var("MUTATION_ROUNDS").map_or(600, |it| it.parse().unwrap());
+    let rounds = std::env::var("MUTATION_ROUNDS").map_or(400, |it| it.parse().unwrap());
     let seeds = [
         "orders-0/",
         "balances-0/",

@@ -260,6 +260,8 @@ describe('pasted dumps', () => {
     'a quoted reply': (text) => `Hi, see below.\n\n${text.replace(/^/gm, '> ')}\nThanks`,
     'wrapped lines': (text) =>
       wrapped(text.replace(/^(producerId|version):.*\n/gm, '').replace(/^Dumping.*txnindex\n/gm, '')),
+    "grep's colours": (text) => text.replace(/baseOffset|ABORT/g, '\x1b[01;31m\x1b[K$&\x1b[m\x1b[K'),
+    'no-break spaces': (text) => text.replaceAll(' ', '\u00a0'),
     'no Dumping lines': (text) => text.replace(/^(?!baseOffset|\|).*\n/gm, ''),
   };
   for (const [name, change] of Object.entries(forms)) {
@@ -275,8 +277,8 @@ describe('pasted dumps', () => {
     assert.equal((await all(partition.records({ limit: 1 })))[0].partial, true);
   });
 
-  test('a line that is cut short is damage, not a smaller number', async () => {
-    const text = dumpOf('shipments-0').replace(/(baseOffset: 6 .*? position: \d).*/, '$1');
+  test('a line that is cut short is damage, not a guess', async () => {
+    const text = dumpOf('shipments-0').replace(/(baseOffset: 6 .*? isTransactional: true).*/, '$1');
     assert.match((await summaryOf(text)).damage[0].message, /wrapped or cut short/);
   });
 });

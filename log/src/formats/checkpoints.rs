@@ -1,7 +1,10 @@
 //! The text files: checkpoints and `partition.metadata`.
 
 use super::{malformed, utf8};
-use crate::LeaderEpoch;
+use crate::{
+    LeaderEpoch,
+    limits::{CHECKPOINT_ENTRIES, exceeded},
+};
 use kafka_xray_codec::Result;
 use std::collections::BTreeMap;
 
@@ -72,7 +75,10 @@ fn entries<T, C: FromIterator<T>>(
         version => return Err(expected("the version 0", version)),
     }
     let count = lines.next();
-    let found = lines.clone().count();
+    let found = lines.clone().take(CHECKPOINT_ENTRIES + 1).count();
+    if found > CHECKPOINT_ENTRIES {
+        return Err(exceeded(CHECKPOINT_ENTRIES, "entries in one checkpoint"));
+    }
     if count.and_then(|it| it.parse().ok()) != Some(found) {
         return Err(expected(&format!("the number of entries, {found},"), count));
     }

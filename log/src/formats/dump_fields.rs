@@ -5,6 +5,9 @@ use kafka_xray_codec::Result;
 use memchr::memmem;
 use std::{collections::BTreeSet, str::FromStr};
 
+/// The longest line that Kafka prints has about forty before its header keys.
+const MOST_WORDS: usize = 512;
+
 /// The `name: value` pairs of a line, up to any key or payload.
 pub(super) struct Fields<'a> {
     pairs: Vec<(&'a [u8], &'a [u8])>,
@@ -14,10 +17,8 @@ pub(super) struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn of(line: &'a [u8]) -> Self {
-        let starts = [&b" key: "[..], b" payload: "].map(|label| memmem::find(line, label));
-        let (metadata, contents) =
-            line.split_at(starts.into_iter().flatten().min().unwrap_or(line.len()));
-        let words = words(metadata);
+        let (metadata, contents) = split_line(line);
+        let words = words(metadata).take(MOST_WORDS);
         let pairs = words.clone().zip(words.skip(1));
         let named = pairs.filter_map(|(name, value)| Some((name.strip_suffix(b":")?, value)));
         Self {
@@ -69,4 +70,42 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     let is_mark = |word: &[u8]| word.iter().all(|byte| b">|".contains(byte));
     text.split(u8::is_ascii_whitespace)
         .filter(move |word| !is_mark(word))
+}
+
+/// What Kafka says of a record, and the record's own key and payload.
+fn split_line(line: &[u8]) -> (&[u8], &[u8]) {
+    let starts = [&b" key: "[..], b" payload: "].map(|label| memmem::find(line, label));
+    line.split_at(starts.into_iter().flatten().min().unwrap_or(line.len()))
+}
+
+/// Removes what grep's colours and web pages add to a dump, except inside keys and payloads.
+pub(crate) fn tidy(text: Vec<u8>) -> Vec<u8> {
+    if memchr::memchr(0x1b, &text).is_none() && memmem::find(&text, "\u{a0}".as_bytes()).is_none() {
+        return text;
+    }
+    let mut tidied = Vec::with_capacity(text.len());
+    for line in text.split_inclusive(|byte| b"\r\n".contains(byte)) {
+        let (mut rest, contents) = split_line(line);
+        while let [first, after @ ..] = rest {
+            rest = match (first, after) {
+                (0x1b, [b'[', code @ ..]) => {
+                    let length = code
+                        .iter()
+                        .take_while(|it| it.is_ascii_digit() || **it == b';')
+                        .count();
+                    code.get(length + 1..).unwrap_or_default()
+                }
+                (0xc2, [0xa0, after @ ..]) => {
+                    tidied.push(b' ');
+                    after
+                }
+                _ => {
+                    tidied.push(*first);
+                    after
+                }
+            };
+        }
+        tidied.extend_from_slice(contents);
+    }
+    tidied
 }

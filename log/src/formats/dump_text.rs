@@ -4,6 +4,7 @@ use super::{dump_fields::Fields, dump_state};
 use crate::{
     EndedTransaction, Status,
     batch::{BatchHead, Role},
+    limits::{COSTLY_LINE, DUMP_LINES, exceeded},
 };
 use kafka_xray_codec::{
     Bytes, Result, messages::producer_snapshot::ProducerEntry, records::Compression,
@@ -52,7 +53,8 @@ pub(crate) fn recognises(text: &[u8]) -> bool {
     !head.contains(&0) && text.split(|byte| b"\r\n".contains(byte)).any(starts_dump)
 }
 
-pub(crate) fn parse(text: &Bytes) -> Vec<DumpedFile> {
+/// `lines` counts those kept, over all the dumps of one input.
+pub(crate) fn parse(text: &Bytes, lines: &mut usize) -> Result<Vec<DumpedFile>> {
     let mut done = Vec::new();
     let mut file = DumpedFile::default();
     let mut position = 0;
@@ -61,17 +63,20 @@ pub(crate) fn parse(text: &Bytes) -> Vec<DumpedFile> {
         let mut length = memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         let line = unquoted(rest.get(..length).unwrap_or_default());
         if let Some(path) = line.strip_prefix(b"Dumping ") {
+            *lines += COSTLY_LINE;
             done.push(std::mem::take(&mut file));
             file.path = Some(String::from_utf8_lossy(path.trim_ascii()).into());
         } else if is_batch(line) {
             length = unwrapped(rest, length, "isvalid");
             let batch = batch(text, unquoted(rest.get(..length).unwrap_or_default()));
             in_batch = batch.is_ok();
+            *lines += if in_batch { 1 } else { COSTLY_LINE };
             match batch {
                 Ok(batch) => file.batches.push(batch),
                 Err(error) => file.broken.push(error.at(position)),
             }
         } else if record_line(line).is_some() {
+            *lines += 1;
             if let Some(batch) = file.batches.last_mut().filter(|_| in_batch) {
                 if batch.head.marker().is_some() {
                     length = unwrapped(rest, length, "coordinatorEpoch");
@@ -81,14 +86,22 @@ pub(crate) fn parse(text: &Bytes) -> Vec<DumpedFile> {
                 length += add_record(batch, text, line, following).unwrap_or(0);
             }
         } else if line.starts_with(b"version: ") {
+            *lines += 1;
             file.aborts.extend(abort(&Fields::of(line)));
         } else if line.starts_with(b"producerId: ") {
+            *lines += 1;
             file.producers.extend(producer(&Fields::of(line)));
+        }
+        if *lines > DUMP_LINES {
+            return Err(exceeded(
+                DUMP_LINES,
+                "lines of dump; give the segments themselves",
+            ));
         }
         position += length + 1;
     }
     done.push(file);
-    done
+    Ok(done)
 }
 
 /// Where a line ends that mail may have wrapped between words, given the name of its last field.
@@ -100,6 +113,12 @@ fn unwrapped(rest: &[u8], length: usize, last_field: &str) -> usize {
         return length;
     }
     let nearby = rest.get(..LONGEST_LINE).unwrap_or(rest);
+    let next_batch = nearby
+        .get(length..)
+        .and_then(|it| memmem::find(it, b"baseOffset:"));
+    let nearby = next_batch
+        .and_then(|at| nearby.get(..length + at))
+        .unwrap_or(nearby);
     let ends = memchr2_iter(b'\n', b'\r', nearby)
         .chain([nearby.len()])
         .take(16);
@@ -149,6 +168,10 @@ fn batch(text: &Bytes, line: &[u8]) -> Result<DumpedBatch> {
             fields.get("isTransactional") == Some(true),
         )
     };
+    // People trim the rest, but a line that ends sooner could be a marker's.
+    if fields.get::<u64>("position").is_none() {
+        fields.require::<bool>("isControl")?;
+    }
     let span = last_offset.saturating_sub(base_offset).saturating_add(1);
     let count = fields
         .get("count")
@@ -163,7 +186,7 @@ fn batch(text: &Bytes, line: &[u8]) -> Result<DumpedBatch> {
     let compression = fields.get::<String>("compresscodec");
     let mut batch = DumpedBatch {
         head: BatchHead {
-            position: fields.require("position")?,
+            position: fields.get("position").unwrap_or(0),
             size: fields.get("size").unwrap_or(0),
             base_offset,
             last_offset,
@@ -176,7 +199,7 @@ fn batch(text: &Bytes, line: &[u8]) -> Result<DumpedBatch> {
                 .unwrap_or(Compression::None),
             role,
         },
-        is_valid: fields.require("isvalid")?,
+        is_valid: fields.get("isvalid") != Some(false),
         records: Vec::new(),
     };
     if fields.get::<i32>("keysize").is_some() {
@@ -215,6 +238,7 @@ fn add_record(
     }
     let (key_size, value_size) = (fields.get::<usize>("keySize"), fields.get("valueSize"));
     let (key, value) = split_contents(fields.contents, key_size);
+    let value = value.map(|value| unpadded(value, value_size));
     let extra = value
         .zip(value_size)
         .map_or(0, |(value, size)| continuation(value, size, following));
@@ -262,6 +286,18 @@ fn split_contents(contents: &[u8], key_size: Option<usize>) -> (Option<&[u8]>, O
     (Some(key), rest.strip_prefix(PAYLOAD))
 }
 
+/// Drops the spaces or the colour code that a copy from a terminal leaves after a payload.
+fn unpadded(value: &[u8], size: Option<usize>) -> &[u8] {
+    match size.and_then(|size| value.split_at_checked(size)) {
+        Some((value, padding))
+            if padding.trim_ascii().is_empty() || padding.starts_with(b"\x1b[") =>
+        {
+            value
+        }
+        _ => value,
+    }
+}
+
 fn continuation(value: &[u8], size: usize, following: &[u8]) -> usize {
     let missing = size.saturating_sub(value.len());
     let Some((more, after)) = following.split_at_checked(missing) else {
@@ -272,7 +308,7 @@ fn continuation(value: &[u8], size: usize, following: &[u8]) -> usize {
     let ends_line = after
         .first()
         .is_none_or(|&byte| memchr(byte, b"\r\n").is_some());
-    if ends_line && !more.split(|&byte| byte == b'\n').any(is_dump) {
+    if ends_line && !more.split(|byte| b"\r\n".contains(byte)).any(is_dump) {
         missing
     } else {
         0

@@ -1,7 +1,7 @@
 //! The files that lie beside the segments.
 
 pub(crate) mod checkpoints;
-mod dump_fields;
+pub(crate) mod dump_fields;
 mod dump_state;
 pub(crate) mod dump_text;
 pub(crate) mod indexes;

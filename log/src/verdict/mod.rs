@@ -2,7 +2,7 @@
 
 mod words;
 
-use crate::{Advice, CoordinatorView, Finding, OpenTransaction, Summary, Verdict};
+use crate::{Advice, CoordinatorView, Finding, InternalTopic, OpenTransaction, Summary, Verdict};
 use words::{duration, plural, shell_word, time};
 
 const TOOL: &str = "kafka-transactions.sh --bootstrap-server HOST:PORT";
@@ -45,7 +45,12 @@ pub(crate) fn of(summary: &Summary, latest_timestamp: i64) -> Verdict {
 
 fn unblocked(summary: &Summary) -> String {
     let (stable, high) = (summary.last_stable_offset, summary.high_watermark);
-    if stable < high {
+    if summary.internal_topic == Some(InternalTopic::TransactionState) {
+        format!(
+            "This is a transaction coordinator's log, of {}. Beside a blocked partition, it shows whether that is hanging.",
+            plural(summary.records.plain.0, "state change")
+        )
+    } else if stable < high {
         format!(
             "read_committed consumers stop at offset {stable} until a marker at or after the high watermark, {high}, is replicated."
         )

@@ -86,7 +86,7 @@ function Partition({ session, ignored, onHighWatermark }: PartitionProps) {
       {opened && <BatchPanel session={session} place={opened} onClose={() => setOpened(undefined)} />}
       <Explanation verdict={summary.verdict} />
       {!isEmpty && (
-        <Panel title="What consumers get">
+        <Panel title={isCoordinator ? 'What the coordinator wrote' : 'What consumers get'}>
           <Tabs label="Contents" value={tab} onChange={setTab} tabs={tabs}>
             {tab === 'coordinator' ? (
               <Coordinator session={session} onOpen={openAt} />

@@ -64,7 +64,9 @@ export function Records({ session, filter, onOpen }: Props) {
             <thead>
               <tr>
                 <th scope="col">Offset</th>
-                <th scope="col">Status</th>
+                <th scope="col" className="log-wide">
+                  Status
+                </th>
                 <th scope="col" className="log-wide">
                   Producer
                 </th>
@@ -133,7 +135,7 @@ function GapRow({ gap: { firstOffset, lastOffset, reason } }: { gap: HiddenRange
       <td className="mono muted">
         {firstOffset === lastOffset ? String(firstOffset) : `${firstOffset}–${lastOffset}`}
       </td>
-      <td />
+      <td className="log-wide" />
       <td className="log-wide" />
       <td colSpan={2} className="log-hidden">
         {REASONS[reason]}
@@ -166,7 +168,7 @@ function RecordRow({ record, onOpen }: { record: LogRecord; onOpen: Props['onOpe
           {String(offset)}
         </Button>
       </td>
-      <td>
+      <td className="log-wide">
         <StatusBadge status={record.status} marker={record.marker} uncertain={record.uncertain} />
       </td>
       <td className="log-wide mono">{producerId >= 0n && String(producerId)}</td>
