@@ -159,6 +159,11 @@ impl<'a> BitWriter<'a> {
         }
     }
 
+    /// Adds zeros up to the start of a byte.
+    pub fn align(&mut self) {
+        self.put(0, self.count.wrapping_neg() % 8);
+    }
+
     /// Pads the last byte with zeros.
     #[inline(always)]
     pub fn finish(self) {

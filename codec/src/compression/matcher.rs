@@ -72,7 +72,7 @@ fn hash(word: u64) -> usize {
 }
 
 #[inline(always)]
-fn common_prefix(earlier: &[u8], later: &[u8]) -> usize {
+pub(super) fn common_prefix(earlier: &[u8], later: &[u8]) -> usize {
     let mut length = 0;
     while let (Some(a), Some(b)) = (
         earlier[length..].first_chunk::<SPAN>(),

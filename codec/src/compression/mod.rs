@@ -1,6 +1,7 @@
 //! Compression of record batches.
 
 mod bits;
+mod code_lengths;
 mod gzip;
 mod lz4;
 mod matcher;

@@ -6,8 +6,8 @@ mod table;
 use fold::Fold;
 use table::Table;
 
-static CASTAGNOLI: Table<8> = Table::new(0x82f6_3b78);
-static IEEE: Table<4> = Table::new(0xedb8_8320);
+static CASTAGNOLI: Table<0x82f6_3b78> = Table::new();
+static IEEE: Table<0xedb8_8320> = Table::new();
 
 /// From x^5424 + x^4146 + x^3859 + 1. Few terms make it fast, but it leaves a long tail.
 const CASTAGNOLI_LONG: Fold<3, 5696, { 5696 + 16384 }> = Fold([1278, 1565, 5424]);

@@ -1,13 +1,13 @@
 //! Reads DEFLATE (RFC 1951) straight into the output, with no window of its own.
 
+use super::alphabet::{
+    DYNAMIC, END_OF_BLOCK, FIXED, FIXED_DISTANCES, MAX_BITS, MAX_REPEAT, MAX_SYMBOLS, ORDER,
+    STORED, fixed_literals,
+};
 use crate::compression::bits::ForwardBits;
 use crate::compression::output::{Output, Window};
 use crate::compression::{Fault, Step, ensure, take, take_array};
 
-const MAX_BITS: usize = 15;
-const MAX_SYMBOLS: usize = 288;
-const MAX_REPEAT: usize = 258;
-const END_OF_BLOCK: usize = 256;
 const INVALID: &str = "a Huffman code is not valid";
 
 /// `expected` is a guess at the length of the result.
@@ -24,14 +24,16 @@ pub(super) fn inflate(input: &mut &[u8], expected: usize, output: &mut Output<'_
         bits.refill();
         is_last = bits.read(1) == 1;
         let outcome = match bits.read(2) {
-            0 => copy_stored(&mut bits, output),
-            3 => Err(Fault::Damaged("a block has an unknown type")),
-            kind => (if kind == 1 {
-                codes.use_fixed()
-            } else {
-                codes.read(&mut bits)
-            })
-            .and_then(|()| codes.decode_block(&mut bits, start, expected, output)),
+            STORED => copy_stored(&mut bits, output),
+            kind @ (FIXED | DYNAMIC) => {
+                let read = if kind == FIXED {
+                    codes.use_fixed()
+                } else {
+                    codes.read(&mut bits)
+                };
+                read.and_then(|()| codes.decode_block(&mut bits, start, expected, output))
+            }
+            _ => Err(Fault::Damaged("a block has an unknown type")),
         };
         // Whatever went wrong past the end of the input, the end is the cause.
         *input = bits.rest()?;
@@ -60,26 +62,20 @@ struct Codes {
 impl Codes {
     fn use_fixed(&mut self) -> Step {
         if !core::mem::replace(&mut self.are_fixed, true) {
-            let mut lengths = [8; MAX_SYMBOLS];
-            lengths[144..256].fill(9);
-            lengths[256..280].fill(7);
-            self.literals.build(&lengths, &LITERALS)?;
-            self.distances.build(&[5; 32], &DISTANCES)?;
+            self.literals.build(&fixed_literals(), &LITERALS)?;
+            self.distances.build(&FIXED_DISTANCES, &DISTANCES)?;
         }
         Ok(())
     }
 
     fn read(&mut self, bits: &mut ForwardBits<'_>) -> Step {
-        const ORDER: [usize; 19] = [
-            16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15,
-        ];
         self.are_fixed = false;
         let (literals, distances) = (bits.read(5) + 257, bits.read(5) + 1);
         ensure(literals <= 286 && distances <= 30, INVALID)?;
         let mut lengths = [0; 19];
         for symbol in &ORDER[..bits.read(4) + 4] {
             bits.refill();
-            lengths[*symbol] = bits.read(3) as u8;
+            lengths[usize::from(*symbol)] = bits.read(3) as u8;
         }
         // The code lengths have a code of their own.
         self.distances.build(&lengths, &LITERALS)?;

@@ -1,12 +1,14 @@
 //! gzip (RFC 1952).
 
+mod alphabet;
+mod chains;
+mod deflate;
 mod inflate;
 
 use super::output::Output;
 use super::{Fault, Step, ensure, take, take_array, take_number};
 use crate::crc::crc32;
 use alloc::vec::Vec;
-use zlib_rs::{Deflate, DeflateFlush, Status};
 
 /// The format's two bytes, then the method: DEFLATE.
 const MAGIC: [u8; 3] = [0x1f, 0x8b, 8];
@@ -14,10 +16,7 @@ const HEADER_CRC: u8 = 0x02;
 const EXTRA: u8 = 0x04;
 const NAME: u8 = 0x08;
 const COMMENT: u8 = 0x10;
-/// zlib's way to ask for a 32 KiB window and the gzip wrapper.
-const GZIP_WINDOW: u8 = 15 + 16;
-/// The default of zlib, and so of Kafka.
-const LEVEL: i32 = 6;
+const UNKNOWN_SYSTEM: u8 = 0xff;
 
 #[inline(never)]
 pub(super) fn decompress(mut input: &[u8], output: &mut Output<'_>) -> Step {
@@ -69,11 +68,12 @@ fn read_header(input: &mut &[u8]) -> Step {
     Ok(())
 }
 
+#[inline(never)]
 pub(super) fn compress(input: &[u8], out: &mut Vec<u8>) {
-    let start = out.len();
-    out.resize(start + zlib_rs::compress_bound(input.len()) + 18, 0);
-    let mut stream = Deflate::new(LEVEL, true, GZIP_WINDOW);
-    let status = stream.compress(input, &mut out[start..], DeflateFlush::Finish);
-    debug_assert_eq!(status, Ok(Status::StreamEnd));
-    out.truncate(start + stream.total_out() as usize);
+    out.extend_from_slice(&MAGIC);
+    // No flags, time or hints.
+    out.extend_from_slice(&[0, 0, 0, 0, 0, 0, UNKNOWN_SYSTEM]);
+    deflate::deflate(input, out);
+    out.extend_from_slice(&crc32(input).to_le_bytes());
+    out.extend_from_slice(&(input.len() as u32).to_le_bytes());
 }

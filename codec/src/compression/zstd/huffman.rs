@@ -5,7 +5,7 @@
 
 use super::fse::{Distribution, Encoder, State};
 use crate::compression::bits::{BackwardBits, BitWriter};
-use crate::compression::{Fault, Step, ensure, take, take_array};
+use crate::compression::{Fault, Step, code_lengths, ensure, take, take_array};
 use alloc::vec::Vec;
 
 const MAX_BITS: u32 = 11;
@@ -141,7 +141,7 @@ fn read_weights(input: &mut &[u8], weights: &mut Weights) -> Step<usize> {
 
 /// Writes a code for `literals`, then them in four streams. Gives up if no code can be described.
 pub(super) fn encode(literals: &[u8], out: &mut Vec<u8>) -> Option<()> {
-    let (weights, log) = choose_weights(literals)?;
+    let (weights, log) = choose_weights(literals);
     let last = weights.iter().rposition(|&weight| weight > 0)?;
     write_weights(&weights[..last], out)?;
     let mut codes = [(0, 0); 256];
@@ -166,60 +166,18 @@ pub(super) fn encode(literals: &[u8], out: &mut Vec<u8>) -> Option<()> {
     Some(())
 }
 
-/// Gives the weights and the longest code's length, unless fewer than two different bytes occur.
-fn choose_weights(literals: &[u8]) -> Option<(Weights, u32)> {
-    let mut counts = [0u32; 256];
+/// Gives the weights and the longest code's length.
+fn choose_weights(literals: &[u8]) -> (Weights, u32) {
+    let (mut counts, mut lengths) = ([0; 256], [0; 256]);
     literals
         .iter()
         .for_each(|&byte| counts[usize::from(byte)] += 1);
-    // A count above a byte, so that they sort by count.
-    let mut leaves: Vec<u32> = (0..)
-        .zip(counts)
-        .filter(|(_, count)| *count > 0)
-        .map(|(byte, count)| count << 8 | byte)
-        .collect();
-    leaves.get(1)?;
-    leaves.sort_unstable();
-    // Counting the rarest bytes as more common makes the tree shallower.
-    let mut trees = (0..24).map(|floor| {
-        depths(
-            leaves
-                .iter()
-                .map(|leaf| (leaf >> 8).max(1 << floor))
-                .collect(),
-        )
-    });
-    let depths = trees.find(|depths| depths[0] <= MAX_BITS)?;
-    let mut weights = [0; 256];
-    for (leaf, depth) in leaves.iter().zip(&depths) {
-        weights[*leaf as usize % 256] = (depths[0] + 1 - depth) as u8;
-    }
-    Some((weights, depths[0]))
-}
-
-/// The depth of each leaf in a Huffman tree, given their counts in rising order.
-fn depths(mut nodes: Vec<u32>) -> Vec<u32> {
-    let leaves = nodes.len();
-    // Joined nodes arise in rising order too, so the lightest is at the front of one of two queues.
-    let (mut leaf, mut joined) = (0, leaves);
-    for parent in leaves..2 * leaves - 1 {
-        let mut count = 0;
-        for _ in 0..2 {
-            let is_leaf = leaf < leaves && (joined == parent || nodes[leaf] <= nodes[joined]);
-            let front = if is_leaf { &mut leaf } else { &mut joined };
-            count += core::mem::replace(&mut nodes[*front], parent as u32);
-            *front += 1;
-        }
-        nodes.push(count);
-    }
-    // Each node now holds its parent, which comes after it.
-    let root = nodes.len() - 1;
-    nodes[root] = 0;
-    (0..root)
-        .rev()
-        .for_each(|node| nodes[node] = nodes[nodes[node] as usize] + 1);
-    nodes.truncate(leaves);
-    nodes
+    code_lengths::choose(&counts, MAX_BITS, &mut lengths);
+    let log = lengths.iter().copied().fold(0, u8::max);
+    (
+        lengths.map(|length| if length == 0 { 0 } else { log + 1 - length }),
+        log.into(),
+    )
 }
 
 fn write_weights(weights: &[u8], out: &mut Vec<u8>) -> Option<()> {
