@@ -1,5 +1,6 @@
 // The JavaScript side of record batches. The bytes themselves are checked against Kafka's in tests/kafka.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { inspect } from 'node:util';
 import { CodecError, decodeBatches, encodeBatch, toJson } from 'kafka-xray';
@@ -315,6 +316,26 @@ describe('encodeBatch', () => {
       });
       assert.deepEqual([baseOffset, lastOffset, records], [5n, 9n, []]);
     }
+  });
+
+  test('converts an old batch only when asked to', () => {
+    const segment = readFileSync(
+      new URL('../fixtures/log/legacy-magic0-lz4/00000000000000000000.log', import.meta.url),
+    );
+    const { batches } = eager(segment);
+    assert.throws(() => encodeBatch(batches[0]), { code: 'UNSUPPORTED_VERSION', path: 'magic' });
+    for (const batch of batches) assert.deepEqual(roundTrip({ ...batch, magic: 2 }).records, batch.records);
+  });
+
+  test('refuses a buffer that is detached while the records are read', () => {
+    const value = new Uint8Array(100);
+    const detaching = {
+      get value() {
+        structuredClone(value, { transfer: [value.buffer] });
+        return null;
+      },
+    };
+    assert.throws(() => encodeBatch({ records: [{ value }, detaching] }), { code: 'INVALID_VALUE' });
   });
 
   test('lets a getter encode another batch meanwhile', () => {
