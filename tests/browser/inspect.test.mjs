@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { decodeResponse, encodeRequest, encodeResponse } from 'kafka-xray';
 import { fixture, recorded } from '../node/support/spans.mjs';
@@ -139,15 +142,18 @@ pageTest('the selected one of several frames opens in Build', async ({ page, ope
   );
 });
 
-pageTest('a 50 MB Fetch response opens and scrolls with few rows in the page', async ({ page, open }) => {
+pageTest('a 50 MB Fetch response opens and scrolls with few rows in the page', async ({ page, open, t }) => {
   const { bytes, as } = recorded('Fetch', 'response');
   const fetched = decodeResponse(bytes, as);
   const [partition] = fetched.body.responses[0].partitions;
   partition.records = Buffer.concat(
     Array(Math.ceil(50e6 / partition.records.length)).fill(partition.records),
   );
+  const directory = mkdtempSync(join(tmpdir(), 'kafka-xray-'));
+  t.after(() => rmSync(directory, { recursive: true }));
+  writeFileSync(join(directory, 'fetch.bin'), encodeResponse(fetched));
   await open('#/inspect');
-  await openFile(page, encodeResponse(fetched));
+  await page.locator('input[type=file]').setInputFiles(join(directory, 'fetch.bin'));
   await reading(page, 'Fetch response v12');
   await field(page, 'highWatermark').waitFor();
 
@@ -166,6 +172,7 @@ pageTest(
     await reading(page, 'Produce request v12');
     await page.getByLabel('recorded from a real broker').selectOption({ label: '22. Fetch response v12' });
     await reading(page, 'Fetch response v12');
+    await field(page, 'throttleTimeMs').waitFor();
     await page.getByRole('tree').press('End');
     await explained(page, 'taggedFields');
     await checkFitsWidth(page);

@@ -343,6 +343,17 @@ test('a large Fetch response is opened one level at a time', () => {
   assert.match(spans.at(-1).meaning, /ABORT/);
 });
 
+test('a response with very long arrays is still recognised', () => {
+  const partitions = Array.from({ length: 30_000 }, (_, partitionIndex) => ({
+    partitionIndex,
+    replicaNodes: [1],
+  }));
+  const [{ subject, fault }] = rankReadings(
+    response('Metadata', 12, { topics: [{ name: 'orders', partitions }] }),
+  );
+  assert.deepEqual([subject.api, fault], ['Metadata', null]);
+});
+
 test('mutated bytes always give a tree that covers them, or a CodecError', () => {
   const draw = seeded(11);
   const seeds = [...MESSAGES, ...RECORDED, ...BATCHES, ...BATCHES].filter(({ bytes }) => bytes.length < 700);

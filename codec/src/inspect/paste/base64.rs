@@ -1,6 +1,9 @@
 //! Base64 in either alphabet, padded or not, on one line or wrapped.
 
-use super::{Cut, Piece, ellipsis, text::leading};
+use super::{
+    Cut, Piece, ellipsis,
+    text::{find, has, is_hex, leading},
+};
 use alloc::vec::Vec;
 use base64::{
     Engine, alphabet,
@@ -17,7 +20,7 @@ const SHORTEST: usize = 6;
 const SHORTEST_WRAPPED_LINE: usize = 16;
 
 fn is_digit(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"+/-_".contains(byte)
+    byte.is_ascii_alphanumeric() || has(b"+/-_", *byte)
 }
 
 pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
@@ -41,8 +44,8 @@ pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
         // Any long word is valid base64, so one must show more: zeros, or padding.
         let padded = text[end..].starts_with(b"=") && !text.get(end + 1).is_some_and(is_digit);
         let alone = piece.place.len() == whole && digits.len() >= 24;
-        let is_hex = digits.iter().all(u8::is_ascii_hexdigit) && digits.contains(&b'0');
-        if (piece.looks_like_kafka() || padded || alone) && !is_hex {
+        let is_all_hex = is_hex(&digits) && digits.contains(&b'0');
+        if (piece.looks_like_kafka() || padded || alone) && !is_all_hex {
             pieces.push(piece);
         }
         position = end;
@@ -80,7 +83,7 @@ fn digits(text: &[u8], mut position: usize) -> (Vec<u8>, usize) {
             .is_some_and(|byte| is_digit(byte) || *byte == b':');
         let wrapped = rest[..gap].contains(&b'\n') || rest.starts_with(b"\\");
         // A heading above the data is a word too, but no line of base64 lacks capitals and digits.
-        let is_data = digits.len() > length || digits.windows(2).any(|pair| pair == b"AA");
+        let is_data = digits.len() > length || find(&digits, b"AA").is_some();
         if !(wrapped && is_data && ends_line && next > 0 && length >= SHORTEST_WRAPPED_LINE) {
             return (digits, position);
         }

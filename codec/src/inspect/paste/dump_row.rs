@@ -1,6 +1,6 @@
 //! One row of a dump: an offset, cells, and perhaps the same bytes again as characters.
 
-use super::text::{Word, leading, number, without_0x};
+use super::text::{Word, has, is_hex, leading, number, trim, without_0x};
 use alloc::vec::Vec;
 
 /// `xxd -c 256` makes the longest rows.
@@ -63,7 +63,7 @@ pub(super) fn parse<'a>(line: Word<'a>, like: Option<Cells>) -> Option<Row<'a>> 
 /// The digits of an offset, and whether a colon or Netty's bar follows them.
 pub(super) fn offset(word: Word) -> Option<(Word, bool)> {
     let value = word.text.rsplit(|byte| *byte == b'=').next()?;
-    let text = &value[leading(value, |byte| b"|\"'`".contains(byte))..];
+    let text = &value[leading(value, |byte| has(b"|\"'`", *byte))..];
     let text = without_0x(text).unwrap_or(text);
     let (digits, mark) = text.split_at(leading(text, u8::is_ascii_hexdigit));
     let marked = matches!(mark, b":" | b"|");
@@ -78,7 +78,7 @@ pub(super) fn offset(word: Word) -> Option<(Word, bool)> {
 }
 
 fn is_closing(text: &[u8]) -> bool {
-    text.iter().all(|byte| b" \t\"'`".contains(byte))
+    text.iter().all(|byte| has(b" \t\"'`", *byte))
 }
 
 fn row<'a>(offset: Word<'a>, marked: bool, rest: Word, like: Option<Cells>) -> Option<Row<'a>> {
@@ -124,7 +124,7 @@ fn row<'a>(offset: Word<'a>, marked: bool, rest: Word, like: Option<Cells>) -> O
 fn trailing_quotes(word: &[u8]) -> usize {
     word.iter()
         .rev()
-        .take_while(|byte| b"\"'`".contains(byte))
+        .take_while(|byte| has(b"\"'`", **byte))
         .count()
 }
 
@@ -141,7 +141,7 @@ fn with_other_characters<'a>(mut row: Row<'a>, tail: &[u8], group: usize) -> Opt
         });
     }
     let set_apart = tail.starts_with(b"  ") || tail.starts_with(b" |");
-    let cut = tail.trim_ascii().starts_with(b"...");
+    let cut = trim(tail).starts_with(b"...");
     row.proven &= set_apart || row.bytes.len() >= 8;
     (!row.bytes.is_empty() && (set_apart || cut || row.bytes.len() >= 8)).then_some(row)
 }
@@ -164,6 +164,7 @@ fn guess_cells(rest: Word, from_od: bool) -> Cells {
     }
 }
 
+#[inline(never)]
 fn push_cell(digits: &[u8], cells: Cells, out: &mut Vec<u8>) -> Option<()> {
     let byte = |digits, radix| u8::try_from(number(digits, radix)?).ok();
     match (cells, digits) {
@@ -171,10 +172,7 @@ fn push_cell(digits: &[u8], cells: Cells, out: &mut Vec<u8>) -> Option<()> {
             let (pairs, []) = digits.as_chunks::<2>() else {
                 return None;
             };
-            digits
-                .iter()
-                .all(u8::is_ascii_hexdigit)
-                .then_some(pairs.first()?)?;
+            is_hex(digits).then_some(pairs.first()?)?;
             let start = out.len();
             out.extend(pairs.iter().filter_map(|pair| byte(pair, 16)));
             if cells == Cells::LittleEndianHex {
@@ -204,7 +202,7 @@ fn characters(text: &[u8]) -> Option<Vec<u8>> {
 
 /// Whether `column` is `bytes` as characters, with dots for those that have none.
 fn shows(column: &[u8], bytes: &[u8]) -> bool {
-    let column = column.trim_ascii();
+    let column = trim(column);
     let matches_from = |column: &[u8]| {
         // Wireshark's dot is U+00B7, whose first byte is dropped here.
         let mut shown = column.iter().filter(|byte| !matches!(byte, b' ' | 0xc2));
@@ -213,7 +211,7 @@ fn shows(column: &[u8], bytes: &[u8]) -> bool {
             Some(shown) if byte.is_ascii_graphic() => shown == byte,
             shown => matches!(shown, Some(b'.' | 0xb7)),
         });
-        same && shown.all(|byte| b"|<\"'`".contains(byte))
+        same && shown.all(|byte| has(b"|<\"'`", *byte))
     };
     matches_from(column) || matches!(column, [b'|' | b'>', inner @ ..] if matches_from(inner))
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Piece, ellipsis,
-    text::{Word, alike, find, leading, lines, number, without_0x},
+    text::{Word, alike, find, has, has_words, is_hex, leading, lines, number, trim, without_0x},
 };
 use alloc::vec::Vec;
 
@@ -14,14 +14,14 @@ pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
     let mut open: Option<Run> = None;
     for line in lines(text) {
         let line = without_comment(line);
-        if line.text.trim_ascii() == b"*"
+        if trim(line.text) == b"*"
             && let Some(run) = &mut open
         {
             let problem = "stands for repeated rows, and without offsets nothing says how many. \
                            Dump again with -v";
             run.piece.spoil(line, problem);
         }
-        if !line.text.iter().any(u8::is_ascii_alphanumeric) {
+        if !has_words(line.text) {
             continue;
         }
         match (&mut open, best_run(line)) {
@@ -47,7 +47,7 @@ fn without_comment(line: Word) -> Word {
         .words()
         .next()
         .is_some_and(|word| digits_of(word).is_some());
-    let is_comment = matches!(line.text.trim_ascii(), [b'#' | b'/', b' ' | b'/', ..])
+    let is_comment = matches!(trim(line.text), [b'#' | b'/', b' ' | b'/', ..])
         && find(line.text, b"00").is_none();
     let end = match marks.next() {
         _ if is_comment => 0,
@@ -81,6 +81,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline(never)]
     fn merit(&self) -> (bool, usize) {
         let digits = &self.piece.bytes;
         let zeros = digits.starts_with(&[0, 0]) || find(digits, &[0; 4]).is_some();
@@ -113,6 +114,7 @@ impl Run<'_> {
         self.words += next.words;
     }
 
+    #[inline(never)]
     fn finish(self, text: &[u8]) -> Piece {
         let mut piece = self.piece;
         piece.cut = ellipsis(&text[piece.place.end..]);
@@ -129,17 +131,17 @@ impl Run<'_> {
 }
 
 fn tokens(line: Word) -> impl Iterator<Item = Word> + Clone {
-    let parts = line.split(|byte| !byte.is_ascii_alphanumeric());
-    parts.filter(|part| !part.text.is_empty())
+    line.runs(u8::is_ascii_alphanumeric)
 }
 
+#[inline(never)]
 fn digits_of(word: Word<'_>) -> Option<&[u8]> {
     let digits = match word.text {
         [b'x' | b'X', digits @ ..] | [digits @ .., b'h'] if digits.len() >= 2 => digits,
         text => without_0x(text).unwrap_or(text),
     };
     let whole_bytes = digits.len() % 2 == 0 || digits.len() >= LONG_WORD;
-    let valid = !digits.is_empty() && digits.iter().all(u8::is_ascii_hexdigit);
+    let valid = !digits.is_empty() && is_hex(digits);
     (valid && whole_bytes).then_some(digits)
 }
 
@@ -165,7 +167,7 @@ fn best_run(line: Word<'_>) -> Option<Run<'_>> {
             keep(run.take());
         }
         let alone = previous.is_none() && next.is_none();
-        let is_wrapped_tail = alone && word.text.iter().all(u8::is_ascii_hexdigit);
+        let is_wrapped_tail = alone && is_hex(word.text);
         let digits = digits_of(word).or(is_wrapped_tail.then_some(word.text));
         if digits.is_some() || is_typo(word, previous.filter(|_| run.is_some()), next) {
             let run = run.get_or_insert_with(|| Run::new(word.start));
@@ -185,7 +187,6 @@ fn best_run(line: Word<'_>) -> Option<Run<'_>> {
     }
     keep(run);
     let mut best = best?;
-    let has_words = |part: &[u8]| part.iter().any(u8::is_ascii_alphanumeric);
     let place = best.piece.place.clone();
     best.label = Some(&line.text[..place.start - line.start]).filter(|label| has_words(label));
     best.has_remark = has_words(&line.text[place.end - line.start..]);
@@ -212,14 +213,14 @@ fn spoil(piece: &mut Piece, word: Word) {
 
 /// Whether what lies between two hex words parts data from a label or a remark.
 fn ends_run(run: &Run, previous: Word, gap: &[u8], word: Word, gap_after: Option<&[u8]>) -> bool {
-    let has = |marks: &[u8]| gap.iter().any(|byte| marks.contains(byte));
+    let holds = |marks: &[u8]| gap.iter().any(|byte| has(marks, *byte));
     let is_separator = gap_after == Some(gap);
     let starts_data = word.text.starts_with(b"00") && run.words <= 4 && !run.merit().0;
     let was_label = run.piece.bytes.first() != Some(&0)
         && (word.text.len() != previous.text.len() || !is_separator);
-    gap.windows(3).any(|dots| dots == b"...")
-        || (starts_data && was_label && gap_after.is_none_or(|after| after != gap || has(b" ")))
-        || (has(b"=(<>\"'") && !is_separator && !word.text.starts_with(b"0") && run.words > 0)
+    find(gap, b"...").is_some()
+        || (starts_data && was_label && gap_after.is_none_or(|after| after != gap || holds(b" ")))
+        || (holds(b"=(<>\"'") && !is_separator && !word.text.starts_with(b"0") && run.words > 0)
 }
 
 /// A word that is not hex but stands where hex should.

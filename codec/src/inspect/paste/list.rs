@@ -2,7 +2,7 @@
 
 use super::{
     Cut, Piece, ellipsis,
-    text::{Word, find, leading, number, without_0x},
+    text::{Word, find, has, is_hex, leading, number, without_0x},
 };
 use alloc::vec::Vec;
 
@@ -14,8 +14,8 @@ pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
     let mut pieces = Vec::new();
     let mut position = 0;
     while position < text.len() {
-        let bracketed = b"[{(<".contains(&text[position]);
-        let starts_word = position == 0 || b" \t\n=\"'`:".contains(&text[position - 1]);
+        let bracketed = has(b"[{(<", text[position]);
+        let starts_word = position == 0 || has(b" \t\n=\"'`:", text[position - 1]);
         let start = position + usize::from(bracketed);
         if !(bracketed || (starts_word && item_at(text, position).is_some())) {
             position += 1;
@@ -45,6 +45,7 @@ struct Items<'a> {
 impl<'a> Iterator for Items<'a> {
     type Item = Word<'a>;
 
+    #[inline(never)]
     fn next(&mut self) -> Option<Word<'a>> {
         let start = skip_separators(self.text, self.position);
         let item = item_at(self.text, start).or_else(|| self.stray_item(start))?;
@@ -88,6 +89,7 @@ fn skip_separators(text: &[u8], mut position: usize) -> usize {
     }
 }
 
+#[inline(never)]
 fn item_at(text: &[u8], start: usize) -> Option<Word<'_>> {
     let rest = &text[start..];
     let sign = usize::from(rest.starts_with(b"-"));
@@ -104,6 +106,7 @@ fn item_at(text: &[u8], start: usize) -> Option<Word<'_>> {
 }
 
 /// Whether an item is negative, whether it has `0x`, and its digits.
+#[inline(never)]
 fn parts(item: &[u8]) -> (bool, bool, &[u8]) {
     let unsigned = item.strip_prefix(b"-");
     let digits = match unsigned.unwrap_or(item) {
@@ -120,7 +123,7 @@ fn read(items: Items, start: usize, end: usize) -> Option<Piece> {
     for item in items.clone() {
         if let (_, false, digits @ ([_] | [_, _])) = parts(item.text) {
             padded |= matches!(digits, [b'0', _]);
-            lettered |= digits.iter().all(u8::is_ascii_hexdigit) && number(digits, 10).is_none();
+            lettered |= is_hex(digits) && number(digits, 10).is_none();
         }
     }
     let single_digits = items.clone().any(|item| item.text.len() != 2);
@@ -138,7 +141,7 @@ fn read(items: Items, start: usize, end: usize) -> Option<Piece> {
         }
     }
     let after = &text[skip_separators(text, end)..];
-    let closed = after.first().is_some_and(|byte| b"]})>".contains(byte));
+    let closed = after.first().is_some_and(|byte| has(b"]})>", *byte));
     piece.place.end = end + usize::from(closed);
     piece.cut = ellipsis(after).or((bracketed && !closed).then_some(Cut { missing: None }));
     let shortest = if bracketed {

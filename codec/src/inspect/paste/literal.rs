@@ -2,7 +2,7 @@
 
 use super::{
     Cut, Piece, ellipsis,
-    text::{Word, find, leading, number},
+    text::{Word, find, has, leading, number},
 };
 use alloc::{borrow::Cow, vec::Vec};
 
@@ -46,13 +46,13 @@ fn unescape_once(text: &[u8]) -> Cow<'_, [u8]> {
     }
     let mut out = Vec::with_capacity(text.len());
     for line in super::text::lines(text) {
+        out.resize(line.start, b'\n');
         let mut rest = line.text;
         while let [b'\\', byte @ (b'\\' | b'"'), after @ ..] | [byte, after @ ..] = rest {
             out.push(*byte);
             rest = after;
         }
         out.resize(line.end(), b' ');
-        out.push(b'\n');
     }
     Cow::Owned(out)
 }
@@ -74,7 +74,7 @@ fn opening(text: &[u8], from: usize, escape: usize) -> (usize, Option<u8>) {
     let is_quote = |at: usize| match text[..at] {
         [.., b'\\'] => false,
         [.., a, b] if a.is_ascii_alphabetic() && b.is_ascii_alphabetic() && b != b'b' => false,
-        _ => b"'\"`".contains(&text[at]),
+        _ => has(b"'\"`", text[at]),
     };
     let is_bytes = |at: usize| is_quote(at) && text[..at].ends_with(b"b");
     // The nearest quote may be data, as in b'"\x00', unless the one before it has been closed.
@@ -82,7 +82,7 @@ fn opening(text: &[u8], from: usize, escape: usize) -> (usize, Option<u8>) {
     match last(&is_bytes, line).filter(open).or(last(&is_quote, line)) {
         Some(quote) => (quote + 1, Some(text[quote])),
         None => {
-            let label = last(&|at| b" \t=:".contains(&text[at]), line);
+            let label = last(&|at| has(b" \t=:", text[at]), line);
             (label.map_or(line, |at| at + 1), None)
         }
     }
@@ -118,10 +118,10 @@ fn continuation(text: &[u8], from: usize) -> Option<(usize, Option<u8>)> {
     let rest = &text[from..];
     let gap = match rest.starts_with(b", iov_len=") {
         true => find(&rest[..rest.len().min(40)], b"{iov_base=")? + 10,
-        false => leading(rest, |byte| b" \t\n+\\".contains(byte)),
+        false => leading(rest, |byte| has(b" \t\n+\\", *byte)),
     };
     let gap = gap + usize::from(rest[gap..].starts_with(b"b"));
-    let quote = *rest.get(gap).filter(|quote| b"'\"".contains(quote))?;
+    let quote = *rest.get(gap).filter(|quote| has(b"'\"", **quote))?;
     let closed = body(text, from + gap + 1, Some(quote)).1;
     (gap > 0 && closed).then_some((from + gap + 1, Some(quote)))
 }

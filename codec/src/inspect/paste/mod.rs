@@ -19,6 +19,7 @@ use super::Hint;
 use crate::{Error, ErrorKind, Limits, Result, frame::foreign_protocol};
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 use core::ops::Range;
+use text::has;
 
 /// The bytes found in a paste or a file.
 #[derive(Clone, Debug)]
@@ -106,6 +107,7 @@ impl Piece {
     }
 
     /// Big-endian lengths put zeros in nearly every fragment of Kafka data, and in few hashes.
+    #[inline(never)]
     fn looks_like_kafka(&self) -> bool {
         self.bytes.len() >= 4 && (self.bytes[0] == 0 || find(&self.bytes, &[0, 0]).is_some())
     }
@@ -114,6 +116,7 @@ impl Piece {
         (self.looks_like_kafka(), self.place.len())
     }
 
+    #[inline(never)]
     fn spoil(&mut self, word: text::Word, problem: &str) {
         let shown = String::from_utf8_lossy(&word.text[..word.text.len().min(24)]);
         let flaw = || (word.start, format!("\"{shown}\" {problem}"));
@@ -123,7 +126,7 @@ impl Piece {
 
 /// Reads an ellipsis at the start of `text`, with the count of Node's "... 93 more bytes".
 fn ellipsis(text: &[u8]) -> Option<Cut> {
-    let skipped = text::leading(text, |byte| b" \t\n,([<".contains(byte));
+    let skipped = text::leading(text, |byte| has(b" \t\n,([<", *byte));
     let rest = &text[skipped..];
     let after = rest
         .strip_prefix(b"...")
@@ -166,8 +169,8 @@ fn scan(mut original: Vec<u8>, limits: &Limits) -> Result<(Vec<Piece>, usize)> {
 }
 
 fn flaw_at(text: &[u8], position: usize, problem: &str) -> Error {
-    let before = text::lines(&text[..position.min(text.len())]);
-    let (line, column) = before.fold((0, 0), |(line, _), last| (line + 1, last.text.len() + 1));
+    let before = text[..position.min(text.len())].split(|byte| *byte == b'\n');
+    let (line, column) = before.fold((0, 0), |(line, _), last| (line + 1, last.len() + 1));
     let message = format!("line {line}, column {column} of the text: {problem}");
     Error::new(ErrorKind::Malformed, message)
 }

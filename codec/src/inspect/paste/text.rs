@@ -87,36 +87,78 @@ impl<'a> Word<'a> {
         self.start + self.text.len()
     }
 
-    /// The parts between separators, some of which may be empty.
-    pub fn split(self, separator: fn(&u8) -> bool) -> impl Iterator<Item = Word<'a>> + Clone {
-        let mut next = self.start;
-        self.text.split(separator).map(move |text| {
-            let start = next;
-            next += text.len() + 1;
-            Word { start, text }
-        })
+    /// The longest runs of bytes that pass `test`.
+    pub fn runs(self, test: fn(&u8) -> bool) -> Runs<'a> {
+        Runs { rest: self, test }
     }
 
     /// The parts between white space.
-    pub fn words(self) -> impl Iterator<Item = Word<'a>> + Clone {
-        let parts = self.split(u8::is_ascii_whitespace);
-        parts.filter(|word| !word.text.is_empty())
+    pub fn words(self) -> Runs<'a> {
+        self.runs(|byte| !byte.is_ascii_whitespace())
     }
 }
 
-pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Word<'_>> + Clone {
-    Word { start: 0, text }.split(|byte| *byte == b'\n')
+/// The lines that are not empty.
+pub(super) fn lines(text: &[u8]) -> Runs<'_> {
+    Word { start: 0, text }.runs(|byte| *byte != b'\n')
 }
 
+#[derive(Clone)]
+pub(super) struct Runs<'a> {
+    rest: Word<'a>,
+    test: fn(&u8) -> bool,
+}
+
+// This and the helpers below have dozens of callers. Inlined, they double the parser's size.
+impl<'a> Iterator for Runs<'a> {
+    type Item = Word<'a>;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Word<'a>> {
+        let skipped = self.rest.text.iter().position(self.test)?;
+        let (start, rest) = (self.rest.start + skipped, &self.rest.text[skipped..]);
+        let (text, after) = rest.split_at(leading(rest, self.test));
+        self.rest = Word {
+            start: start + text.len(),
+            text: after,
+        };
+        Some(Word { start, text })
+    }
+}
+
+#[inline(never)]
 pub(in crate::inspect) fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
-    text.windows(needle.len()).position(|found| found == needle)
+    let is_here = |found: &[u8]| found[0] == needle[0] && found == needle;
+    text.windows(needle.len()).position(is_here)
+}
+
+#[inline(never)]
+pub(super) fn has(text: &[u8], byte: u8) -> bool {
+    text.contains(&byte)
+}
+
+#[inline(never)]
+pub(super) fn has_words(text: &[u8]) -> bool {
+    text.iter().any(u8::is_ascii_alphanumeric)
+}
+
+#[inline(never)]
+pub(super) fn is_hex(text: &[u8]) -> bool {
+    text.iter().all(u8::is_ascii_hexdigit)
+}
+
+#[inline(never)]
+pub(super) fn trim(text: &[u8]) -> &[u8] {
+    text.trim_ascii()
 }
 
 /// How many bytes at the start of `text` pass `test`.
+#[inline(never)]
 pub(super) fn leading(text: &[u8], test: fn(&u8) -> bool) -> usize {
     text.iter().take_while(|byte| test(byte)).count()
 }
 
+#[inline(never)]
 pub(super) fn number(digits: &[u8], radix: u32) -> Option<u64> {
     digits.first()?;
     digits.iter().try_fold(0u64, |value, digit| {
@@ -190,25 +232,26 @@ fn blank_timestamps(line: &mut [u8]) {
             [next, ..] => !next.is_ascii_hexdigit() && *next != b':',
             [] => false,
         };
-        if ends && !after.trim_ascii().is_empty() {
-            let zone = leading(after, |byte| b"Z+-:0123456789".contains(byte));
+        if ends && !trim(after).is_empty() {
+            let zone = leading(after, |byte| has(b"Z+-:0123456789", *byte));
             line[start..start + length + zone].fill(b't');
         }
     }
 }
 
 /// Equal but for the values of their digits.
+#[inline(never)]
 pub(super) fn alike(left: &[u8], right: &[u8]) -> bool {
     let same = |(a, b): (&u8, &u8)| a == b || (a.is_ascii_digit() && b.is_ascii_digit());
     left.len() == right.len() && left.iter().zip(right).all(same)
 }
 
 fn shared_prefix_words(text: &[u8]) -> usize {
-    let is_content = |line: &Word| !matches!(line.text.trim_ascii(), [] | [b'`', b'`', b'`', ..]);
+    let is_content = |line: &Word| !matches!(trim(line.text), [] | [b'`', b'`', b'`', ..]);
     let mut lines = lines(text).filter(is_content);
     let Some(first) = lines.next() else { return 0 };
     let may_be_data = |word: &Word| {
-        let has = |byte| word.text.contains(&byte);
+        let has = |byte| has(word.text, byte);
         let long = word.text.len() > 60 || find(word.text, b"000").is_some();
         long || has(b'\\') || has(b'"') || has(b'\'') || (has(b'[') && !has(b']'))
     };

@@ -45,6 +45,13 @@ impl Candidate {
         }
     }
 
+    pub fn describes_itself(&self) -> bool {
+        matches!(
+            self.target,
+            Target::Frames(FrameKind::Request) | Target::Batches
+        )
+    }
+
     pub fn is_named(&self, name: &str) -> bool {
         self.family == name || self.name == name
     }

@@ -71,6 +71,7 @@ impl<'a> Evidence<'a> {
         self.doubts = (self.doubts + points).min(MOST_DOUBTS);
     }
 
+    #[inline(never)]
     fn path(&self) -> String {
         let mut path = String::new();
         for (field, begun) in &self.open {

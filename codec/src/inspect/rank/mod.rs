@@ -8,7 +8,7 @@ mod trial;
 
 pub use reading::{Confidence, Reading, Subject};
 
-use super::{Hint, Kind, Paste, Secret, frames::FrameKind, secrets::plain_token};
+use super::{Hint, Kind, Paste, Secret, secrets::plain_token};
 use crate::{Error, ErrorKind, Limits, Result, frame};
 use alloc::{format, vec::Vec};
 use candidates::{Candidate, Target};
@@ -25,6 +25,7 @@ const FAR_BEHIND: i32 = 40;
 const MOST_READINGS: usize = 40;
 /// Values to read in all, after which only hinted candidates are tried.
 const MOST_STEPS: usize = 40_000_000;
+const FIRST_ROUND_ELEMENTS: usize = 20_000;
 
 /// One message in one framing, with every version of it that scored the same.
 struct Contender {
@@ -99,44 +100,80 @@ fn is_fully_stated(stated: Hint) -> bool {
 fn contend(paste: &Paste, stated: Hint, limits: &Limits) -> (Vec<Contender>, bool) {
     let mut contenders: Vec<Contender> = Vec::new();
     let mut steps = 0;
-    for candidate in candidates::all(&paste.bytes, stated, paste.hint) {
-        let is_hinted = paste.hint.name.is_some_and(|name| candidate.is_named(name));
-        if steps > MOST_STEPS && !is_hinted && stated.name.is_none() {
-            continue;
-        }
-        let trial = Trial::run(&candidate, paste, limits, false);
-        steps += trial.steps;
-        let Some(points) = points(&candidate, &trial, paste, stated) else {
-            continue;
+    let mut waiting = candidates::all(&paste.bytes, stated, paste.hint);
+    // In a large input any four bytes pass for a count, so long arrays wait for a second round.
+    for most_elements in [
+        FIRST_ROUND_ELEMENTS.min(limits.max_elements),
+        limits.max_elements,
+    ] {
+        let round = Limits {
+            max_elements: most_elements,
+            ..*limits
         };
-        let (complete, versions) = (trial.complete, Vec::from([candidate.version]));
-        let new = Contender {
+        for candidate in core::mem::take(&mut waiting) {
+            let is_hinted = paste.hint.name.is_some_and(|name| candidate.is_named(name));
+            let is_favoured = is_hinted || stated.name.is_some() || candidate.describes_itself();
+            if steps > MOST_STEPS && !is_favoured {
+                continue;
+            }
+            let round = if is_favoured { limits } else { &round };
+            let trial = Trial::run(&candidate, paste, round, false);
+            steps += trial.steps;
+            let is_limited = trial
+                .fault
+                .as_ref()
+                .is_some_and(|fault| fault.kind() == ErrorKind::LimitExceeded);
+            if is_limited && round.max_elements < limits.max_elements {
+                waiting.push(candidate);
+            } else if let Some(points) = points(&candidate, &trial, paste, stated) {
+                enter(&mut contenders, candidate, points, trial.complete);
+                if points >= PROVEN {
+                    return (contenders, false);
+                }
+            }
+        }
+        if contenders
+            .first()
+            .is_some_and(|best| best.complete && best.points >= 2 * LIKELY)
+        {
+            // Only another version of the same message can still do as well.
+            waiting.retain(|candidate| candidate.name == contenders[0].candidate.name);
+        }
+    }
+    (contenders, steps > MOST_STEPS)
+}
+
+/// Keeps the best versions of each message, in order of points.
+fn enter(contenders: &mut Vec<Contender>, candidate: Candidate, points: i32, complete: bool) {
+    let is_same = |old: &Contender| {
+        (old.candidate.name, old.candidate.kind) == (candidate.name, candidate.kind)
+    };
+    if let Some(index) = contenders.iter().position(is_same) {
+        let old = &mut contenders[index];
+        let is_alike = old.candidate.prefixed == candidate.prefixed && old.complete == complete;
+        let is_level = (old.points - MARGIN..=old.points).contains(&points);
+        if let (true, Err(place)) = (
+            is_alike && is_level,
+            old.versions.binary_search(&candidate.version),
+        ) {
+            old.versions.insert(place, candidate.version);
+        }
+        if points <= old.points {
+            return;
+        }
+        contenders.remove(index);
+    }
+    let versions = Vec::from([candidate.version]);
+    let place = contenders.partition_point(|old| old.points >= points);
+    contenders.insert(
+        place,
+        Contender {
             candidate,
             points,
             complete,
             versions,
-        };
-        let is_same = |old: &Contender| {
-            (old.candidate.name, old.candidate.kind) == (candidate.name, candidate.kind)
-        };
-        if let Some(index) = contenders.iter().position(is_same) {
-            let old = &mut contenders[index];
-            let is_alike = old.candidate.prefixed == candidate.prefixed && old.complete == complete;
-            if is_alike && (old.points - MARGIN..=old.points).contains(&points) {
-                old.versions.insert(0, candidate.version);
-                old.versions.dedup();
-            }
-            if points <= old.points {
-                continue;
-            }
-            contenders.remove(index);
-        }
-        contenders.insert(contenders.partition_point(|old| old.points >= points), new);
-        if points >= PROVEN {
-            break;
-        }
-    }
-    (contenders, steps > MOST_STEPS)
+        },
+    );
 }
 
 /// A trial's points with those of the hint, or `None` if it has too little to be offered.
@@ -177,11 +214,8 @@ fn points(candidate: &Candidate, trial: &Trial, paste: &Paste, stated: Hint) -> 
         points -= trial.own_points.max(0) / 2;
     }
     // Every response shares the points for its size, so a damaged one needs some of its own.
-    let describes_itself = matches!(
-        candidate.target,
-        Target::Frames(FrameKind::Request) | Target::Batches
-    );
-    let stands_out = points >= 16 && (describes_itself || is_hinted || trial.own_points >= 12);
+    let stands_out =
+        points >= 16 && (candidate.describes_itself() || is_hinted || trial.own_points >= 12);
     (is_wanted || stands_out || (is_whole && trial.own_points > -6)).then_some(points)
 }
 

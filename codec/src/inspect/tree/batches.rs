@@ -143,6 +143,7 @@ pub(super) fn explain(span: &mut Span, batch: &Batch, is_partial: bool) {
     }
 }
 
+#[inline(never)]
 fn bits(attributes: i16, magic: i8) -> Vec<Bits> {
     let codec = Compression::from_id((attributes & layout::CODEC_BITS) as u8);
     let codec = codec.map_or("unknown", Compression::name);

@@ -18,6 +18,7 @@ fn messages() -> impl Iterator<Item = &'static Message> {
         .chain(Message::all())
 }
 
+#[inline(never)]
 pub(super) fn number_of(schema: &Message) -> u32 {
     messages()
         .position(|known| known.name == schema.name)
@@ -87,6 +88,7 @@ pub(super) fn structure(
         child: None,
         form: None,
         in_focus: false,
+        seen: 0,
         out,
     };
     let mut reader = bytes;
@@ -129,6 +131,8 @@ struct Level<'a, 'w, 'l> {
     form: Option<Form>,
     /// The elements of the focus are being read.
     in_focus: bool,
+    /// A bit for each tag read so far.
+    seen: u64,
     out: &'w mut Writer<'l>,
 }
 
@@ -182,6 +186,10 @@ impl Level<'_, '_, '_> {
         else {
             return;
         };
+        // A tag can be repeated, and then only its first array is opened.
+        let bit = field.tag.map_or(0, |tag| 1 << (tag % 64));
+        let is_repeat = self.seen & bit != 0;
+        self.seen |= bit;
         if !self.out.wants(&(start..end)) {
             return;
         }
@@ -196,8 +204,8 @@ impl Level<'_, '_, '_> {
             let whole = self.bytes.position()..end_of(self.bytes);
             span.prefix = self.prefix("count", prefix.len(), count as i32);
             span.value = counted(count, "element");
-            span.parts =
-                (count > 0).then(|| Parts::new(whole, FIELDS, [number, version, place, index + 1]));
+            span.parts = (count > 0 && !is_repeat)
+                .then(|| Parts::new(whole, FIELDS, [number, version, place, index + 1]));
         } else if let Type::Struct(inner) = field.ty {
             let place = self
                 .structs
@@ -335,7 +343,6 @@ impl<'a> Visitor<'a> for Level<'a, '_, '_> {
         }
         if self.depth == 1 {
             self.form = Some(form);
-            // A tagged field can be repeated, and then the first is listed.
             let is_first = self.out.children.total == 0;
             self.in_focus = is_first && self.focus.is_some_and(|focus| ptr::eq(focus, field));
         }

@@ -244,6 +244,7 @@ fn quoted(text: &str) -> String {
 }
 
 /// "1 record", "2 records".
+#[inline(never)]
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
