@@ -95,6 +95,11 @@ const GROUP: Omit<SpanFacts, 'name' | 'start' | 'end'> = {
 };
 
 function toSpan({ inline, parts, ...facts }: RawSpan, place: Place): Span {
+  if (facts.type === 'float64' && facts.role === 'field') {
+    // The wasm module leaves out the code that prints floats, and gives their bits.
+    const { buffer, byteOffset } = place.buffer;
+    facts.value = String(new DataView(buffer, byteOffset).getFloat64(facts.start));
+  }
   if (parts) return completed(facts, place, (path) => readChildren(parts, { ...place, path }));
   if (inline.length === 0) return completed(facts, place);
   return completed(facts, place, (path) => inline.map((span) => toSpan(span, { ...place, path })));

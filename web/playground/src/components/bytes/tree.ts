@@ -13,6 +13,7 @@ export interface FieldNode extends SpanFacts {
   /** Its place among its siblings. */
   index: number;
   expanded: boolean;
+  hue: number;
 }
 
 const HUES = 6;
@@ -25,6 +26,7 @@ export class FieldTreeModel {
   rows: FieldNode[] = [];
   readonly #fetch: (id: number) => Promise<SpanData[]>;
   readonly #loading = new Map<FieldNode, Promise<FieldNode[]>>();
+  #nextHue = 0;
   readonly #listeners = new Set<() => void>();
 
   constructor(bytes: Uint8Array, roots: SpanData[], fetch: (id: number) => Promise<SpanData[]>) {
@@ -102,7 +104,17 @@ export class FieldTreeModel {
     return spans.map(({ children, buffer, ...facts }, index) => {
       const depth = parent ? parent.depth + 1 : 0;
       const own = parent && parent.role !== 'compressed' ? parent.buffer : (buffer ?? this.bytes);
-      const node: FieldNode = { ...facts, buffer: own, parent, depth, index, expanded: Boolean(children) };
+      // Colours go round in the order of the bytes, so that neighbours differ.
+      const hue = (children || facts.role === 'framing' ? this.#nextHue : this.#nextHue++) % HUES;
+      const node: FieldNode = {
+        ...facts,
+        buffer: own,
+        parent,
+        depth,
+        index,
+        hue,
+        expanded: Boolean(children),
+      };
       if (children) node.children = this.#adopt(children, node);
       return node;
     });
@@ -135,7 +147,7 @@ export function containerOf(node: FieldNode | undefined): FieldNode | undefined 
 export function colourOf(node: FieldNode): string {
   if (node.role === 'fault') return 'bytes-fault';
   if (node.role === 'unread' || node.role === 'framing') return 'bytes-plain';
-  return `bytes-hue-${(node.index + node.depth * 2) % HUES}`;
+  return `bytes-hue-${node.hue}`;
 }
 
 function covering(nodes: FieldNode[] | undefined, position: number): FieldNode | undefined {

@@ -12,7 +12,7 @@ const CONFIDENCE: Record<Confidence, [words: string, tone?: Tone]> = {
   possible: ['a weak guess', 'warning'],
 };
 
-const FIRST_ALTERNATIVES = 6;
+const FIRST_ALTERNATIVES = 5;
 
 interface Props {
   paste: Paste;
