@@ -137,6 +137,11 @@ test('a span teaches its type, encoding, versions and error', () => {
   assert.deepEqual(at('errorCode').error, { name: 'CONCURRENT_TRANSACTIONS', retriable: true });
 });
 
+test('a float is shown as a number', () => {
+  const frame = request('AlterClientQuotas', 1, { entries: [{ ops: [{ key: 'rate', value: 0.1 }] }] });
+  assert.equal(explain(frame).at('ops[0].value').value, '0.1');
+});
+
 test('a request is found with no size, and a body with no header', () => {
   for (const { api, apiVersion, bytes } of RECORDED.filter(({ direction }) => direction === 'request')) {
     const { reading } = explain(bytes.subarray(4));

@@ -1,7 +1,7 @@
 //! Base64 in either alphabet, padded or not, on one line or wrapped.
 
 use super::{
-    Cut, Piece, ellipsis,
+    Cut, Piece, ellipsis, offer,
     text::{find, has, is_hex, leading},
 };
 use alloc::vec::Vec;
@@ -46,7 +46,7 @@ pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
         let alone = piece.place.len() == whole && digits.len() >= 24;
         let is_all_hex = is_hex(&digits) && digits.contains(&b'0');
         if (piece.looks_like_kafka() || padded || alone) && !is_all_hex {
-            pieces.push(piece);
+            offer(&mut pieces, Some(piece), text);
         }
         position = end;
     }

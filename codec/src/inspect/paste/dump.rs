@@ -5,12 +5,16 @@ use super::{
     dump_row::{self, Cells, Row},
     flaw_at,
     text::{Word, lines, number},
+    too_much,
 };
 use crate::{Error, ErrorKind, Limits, Result};
 use alloc::{format, vec::Vec};
 
 const SWAPPED: &str = "Read the dump's groups as little-endian words, which is how hexdump and od \
                        print them on x86 and ARM.";
+
+/// As many as the longest text holds at 16 bytes a row.
+const MOST_ROWS: usize = 1_500_000;
 
 enum Line<'a> {
     Row(Row<'a>),
@@ -22,7 +26,11 @@ enum Line<'a> {
 
 /// One piece for each dump in the text; none if the text is no dump.
 pub(super) fn scan(text: &[u8], limits: &Limits) -> Result<Vec<Piece>> {
-    let lines = read_lines(text);
+    let most_rows = limits.max_elements.min(MOST_ROWS);
+    let lines = read_lines(text, most_rows);
+    if lines.len() > most_rows {
+        return Err(too_much(&format!("has more than {most_rows} dump rows")));
+    }
     let Some(Line::Row(first)) = lines.first() else {
         return Ok(Vec::new());
     };
@@ -63,11 +71,15 @@ fn is_bytewise(text: &[u8], row: &Row) -> bool {
     rest.words().nth(1).is_some_and(|cell| cell.text.len() == 2)
 }
 
-fn read_lines(text: &[u8]) -> Vec<Line<'_>> {
+/// Stops one past `most` lines.
+fn read_lines(text: &[u8], most: usize) -> Vec<Line<'_>> {
     let mut found = Vec::new();
     // The width of the offsets and the kind of cell, once a row has shown them beyond doubt.
     let mut style: Option<(usize, Cells)> = None;
     for line in lines(text) {
+        if found.len() > most {
+            break;
+        }
         let row = dump_row::parse(line, style.map(|style| style.1));
         let fits =
             |offset: Word| style.is_none_or(|(width, _)| offset.text.len().abs_diff(width) <= 1);
@@ -141,7 +153,7 @@ fn assemble(lines: &[Line], radix: u32, limits: &Limits) -> Result<Vec<Piece>, P
                 .iter()
                 .all(|b| matches!(b, 0 | b' '));
             if row.is_none()
-                && offset + padding as u64 == expected
+                && offset == expected - padding as u64
                 && is_padding
                 && piece.form != "hex dump"
             {

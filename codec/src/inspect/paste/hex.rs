@@ -1,7 +1,7 @@
 //! Hex digits with any separators and no offsets, including Node's `<Buffer ..>`.
 
 use super::{
-    Piece, ellipsis,
+    Piece, ellipsis, offer,
     text::{Word, alike, find, has, has_words, is_hex, leading, lines, number, trim, without_0x},
 };
 use alloc::vec::Vec;
@@ -28,11 +28,11 @@ pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
             (Some(above), Some(run)) if run.continues(above, text) => above.append(run),
             (_, next) => {
                 let finished = core::mem::replace(&mut open, next);
-                pieces.extend(finished.map(|run| run.finish(text)));
+                offer(&mut pieces, finished.map(|run| run.finish(text)), text);
             }
         }
     }
-    pieces.extend(open.map(|run| run.finish(text)));
+    offer(&mut pieces, open.map(|run| run.finish(text)), text);
     pieces
 }
 

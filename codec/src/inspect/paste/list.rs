@@ -1,14 +1,14 @@
 //! Lists of numbers: Java's signed arrays, Go, Rust, Erlang, JSON and C initialisers.
 
 use super::{
-    Cut, Piece, ellipsis,
+    Cut, Piece, ellipsis, offer,
     text::{Word, find, has, is_hex, leading, number, without_0x},
 };
 use alloc::vec::Vec;
 
 const SHORTEST_WITHOUT_BRACKETS: usize = 6;
 /// Bounds the search for the end of a comment or a string, which keeps the scan linear.
-const LONGEST_ASIDE: usize = 256;
+const LONGEST_ASIDE: usize = 100;
 
 pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
     let mut pieces = Vec::new();
@@ -28,9 +28,11 @@ pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
         };
         let end = items.clone().last().map_or(start, Word::end);
         if end > start {
-            pieces.extend(read(items, position, end));
+            offer(&mut pieces, read(items, position, end), text);
         }
-        position = end.max(position + 1);
+        // A comment may hold a list of its own, but a long run of them is not searched again.
+        let skipped = Some(skip_separators(text, end)).filter(|next| next - end > LONGEST_ASIDE);
+        position = skipped.unwrap_or(end).max(position + 1);
     }
     pieces
 }

@@ -1,7 +1,7 @@
 //! String literals with escapes: Python, Go, Rust, C, JSON and strace.
 
 use super::{
-    Cut, Piece, ellipsis,
+    Cut, Piece, ellipsis, offer,
     text::{Word, find, has, leading, number},
 };
 use alloc::{borrow::Cow, vec::Vec};
@@ -32,7 +32,7 @@ pub(super) fn scan(original: &[u8]) -> Vec<Piece> {
         position = position.max(escape + 1);
         piece.place.end = position;
         if escapes >= 2 {
-            pieces.push(piece);
+            offer(&mut pieces, Some(piece), text);
         }
     }
     pieces
@@ -122,8 +122,8 @@ fn continuation(text: &[u8], from: usize) -> Option<(usize, Option<u8>)> {
     };
     let gap = gap + usize::from(rest[gap..].starts_with(b"b"));
     let quote = *rest.get(gap).filter(|quote| has(b"'\"", **quote))?;
-    let closed = body(text, from + gap + 1, Some(quote)).1;
-    (gap > 0 && closed).then_some((from + gap + 1, Some(quote)))
+    let is_apart = gap > 0 && rest[gap - 1] != b'\\';
+    (is_apart && body(text, from + gap + 1, Some(quote)).1).then_some((from + gap + 1, Some(quote)))
 }
 
 /// Rust has no octal escapes, so its `\01` is two bytes where strace's is one.

@@ -21,6 +21,10 @@ use alloc::{borrow::Cow, format, string::String, vec::Vec};
 use core::ops::Range;
 use text::has;
 
+/// Text is copied and scanned several times. Larger data must come as a binary file.
+const LONGEST_TEXT: usize = 64 << 20;
+const MOST_PIECES: usize = 500_000;
+
 /// The bytes found in a paste or a file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -66,6 +70,12 @@ impl<'a> Paste<'a> {
     /// # Ok::<(), kafka_xray_codec::Error>(())
     /// ```
     pub fn parse(input: &'a [u8], limits: &Limits) -> Result<Self> {
+        if input.len() > LONGEST_TEXT {
+            return match text::decode(&input[..4096]) {
+                Some(_) => Err(too_much("is longer than 64 MiB")),
+                None => Ok(Self::binary(input)),
+            };
+        }
         let Some(text) = text::decode(input) else {
             return Ok(Self::binary(input));
         };
@@ -124,6 +134,20 @@ impl Piece {
     }
 }
 
+fn too_much(excess: &str) -> Error {
+    let message = format!("the text {excess}. Give the bytes as a binary file");
+    Error::new(ErrorKind::LimitExceeded, message)
+}
+
+/// Adds a piece, unless there are many already and it has no chance of being chosen.
+#[inline(never)]
+fn offer(pieces: &mut Vec<Piece>, piece: Option<Piece>, text: &[u8]) {
+    let (count, large) = (pieces.len(), text.len() / 4);
+    let has_chance =
+        |piece: &Piece| count < 100 || piece.looks_like_kafka() || piece.place.len() > large;
+    pieces.extend(piece.filter(|piece| count <= MOST_PIECES && has_chance(piece)));
+}
+
 /// Reads an ellipsis at the start of `text`, with the count of Node's "... 93 more bytes".
 fn ellipsis(text: &[u8]) -> Option<Cut> {
     let skipped = text::leading(text, |byte| has(b" \t\n,([<", *byte));
@@ -153,6 +177,9 @@ fn scan(mut original: Vec<u8>, limits: &Limits) -> Result<(Vec<Piece>, usize)> {
             hex::scan(&text),
             base64::scan(&text),
         ];
+        if forms.iter().any(|pieces| pieces.len() > MOST_PIECES) {
+            return Err(too_much("holds more than 500,000 separate runs of bytes"));
+        }
         choose(forms, &text)
     } else {
         (dumps, 0)

@@ -74,8 +74,10 @@ pub(super) fn padded(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
     if size <= bytes.len() {
         return Some(Cow::Borrowed(bytes));
     }
+    // In proportion, or many tiny fragments could each cost as much as a large batch.
+    let longest = LONGEST_PADDED.min(bytes.len().saturating_add(256).saturating_mul(256));
     // The magic decides the layout, and it must be real.
-    (bytes.len() > SIZE_PREFIX + 5 && size <= LONGEST_PADDED).then(|| {
+    (bytes.len() > SIZE_PREFIX + 5 && size <= longest).then(|| {
         let mut padded = bytes.to_vec();
         padded.resize(size, 0);
         Cow::Owned(padded)

@@ -281,7 +281,8 @@ impl Level<'_, '_, '_> {
             Scalar::Bool(value) => span.value = if value { "true" } else { "false" }.into(),
             Scalar::Int(value) => meanings::number(&mut span, field, value.into()),
             Scalar::Long(value) => meanings::number(&mut span, field, value),
-            Scalar::Float(value) => span.value = meanings::float(value),
+            // Floats are only quotas, and printing them would add much to the wasm module.
+            Scalar::Float(value) => span.show_hex(&value.to_be_bytes()),
             Scalar::Uuid(value) => {
                 (span.value, span.encoding) = (format!("{value}"), Encoding::Raw)
             }

@@ -10,7 +10,7 @@ use crate::{
     visit,
     wire::Reader,
 };
-use alloc::{format, string::String};
+use alloc::format;
 
 pub(super) fn number(span: &mut Span, field: &Field, value: i64) {
     span.value = format!("{value}");
@@ -40,19 +40,6 @@ pub(super) fn number(span: &mut Span, field: &Field, value: i64) {
         _ => None,
     };
     span.meaning = meaning.unwrap_or_default().into();
-}
-
-/// Floats are only quotas. Printing them exactly would add 8 KB to every page that loads the codec.
-pub(super) fn float(value: f64) -> String {
-    let thousandths = (value * 1000.0) as i64;
-    if value.abs() >= 1e15 || thousandths as f64 / 1000.0 != value {
-        return format!("IEEE 754 0x{:016x}", value.to_bits());
-    }
-    let (sign, size) = (
-        if value < 0.0 { "-" } else { "" },
-        thousandths.unsigned_abs(),
-    );
-    format!("{sign}{}.{:03}", size / 1000, size % 1000)
 }
 
 /// Opens bytes that hold batches or a consumer's subscription or assignment.

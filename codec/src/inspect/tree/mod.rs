@@ -244,7 +244,7 @@ impl Writer<'_> {
             .rest()
             .get(self.end - bytes.position()..through - bytes.position());
         if let Some(shown @ [_, ..]) = shown.filter(|_| span.parts.is_none()) {
-            span.show(shown);
+            span.show_hex(shown);
         }
         span.blame(error);
         self.add(span);

@@ -196,19 +196,27 @@ impl Span {
         let is_text = text.len() + if head.len() < data.len() { 3 } else { 0 } >= head.len();
         let is_string = self.encoding == Encoding::Utf8;
         let is_control = |byte: u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-        let shown = if is_text && (is_string || !text.bytes().any(is_control)) {
+        if is_text && (is_string || !text.bytes().any(is_control)) {
             self.value = quoted(text);
-            text.len()
+            self.note_shortening(text.len(), data.len());
         } else {
-            let head = &data[..data.len().min(LONGEST_HEX)];
-            self.value = String::from("0x");
-            head.iter()
-                .for_each(|byte| self.value += &format!("{byte:02x}"));
+            self.show_hex(data);
             self.meaning = if is_string { "not valid UTF-8" } else { "" }.into();
-            head.len()
-        };
-        if shown < data.len() {
-            self.value += &format!("… ({} bytes)", data.len());
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn show_hex(&mut self, data: &[u8]) {
+        self.value = String::from("0x");
+        for byte in data.iter().take(LONGEST_HEX) {
+            self.value += &format!("{byte:02x}");
+        }
+        self.note_shortening(LONGEST_HEX, data.len());
+    }
+
+    fn note_shortening(&mut self, shown: usize, length: usize) {
+        if shown < length {
+            self.value += &format!("… ({length} bytes)");
         }
     }
 

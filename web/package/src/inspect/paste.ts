@@ -3,7 +3,7 @@ import { rethrow } from '../runtime/errors.js';
 import { type BinaryInput, toBytes } from '../runtime/input.js';
 import type { Limits } from '../runtime/limits.js';
 import { checkKeys } from '../runtime/options.js';
-import { KINDS, limitsArgument } from './arguments.js';
+import { checkSize, KINDS, limitsArgument } from './arguments.js';
 
 /** What the text around some bytes says they are. */
 export interface Hint {
@@ -33,7 +33,7 @@ export function parsePaste(input: string | BinaryInput, options: { limits?: Limi
   const given = typeof input === 'string' ? new TextEncoder().encode(input) : toBytes(input, 'input');
   const limits = limitsArgument(options.limits);
   try {
-    const parsed = core.exports.parse_paste(given, limits) as Parsed;
+    const parsed = core.exports.parse_paste(checkSize(given), limits) as Parsed;
     const [bytes = given, form, notes, isCut, missing = null, kind, name, version] = parsed;
     const hint: Hint = {
       ...(kind !== undefined && { kind: KINDS[kind] }),

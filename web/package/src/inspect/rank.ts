@@ -4,7 +4,7 @@ import { invalidValue, rethrow } from '../runtime/errors.js';
 import { asBytes, type BinaryInput, toBytes } from '../runtime/input.js';
 import type { Limits } from '../runtime/limits.js';
 import { checkInteger, checkKeys } from '../runtime/options.js';
-import { KINDS, limitsArgument } from './arguments.js';
+import { checkSize, KINDS, limitsArgument } from './arguments.js';
 import type { Hint, Paste } from './paste.js';
 
 export interface RankOptions {
@@ -28,7 +28,7 @@ export function rankReadings(input: Paste | BinaryInput, options: RankOptions = 
   const hints = [...hintArguments(paste?.hint ?? {}, 'hint'), ...hintArguments(stated, 'as')] as const;
   const limits = limitsArgument(options.limits);
   try {
-    return core.exports.rank_readings(bytes, cut, ...hints, limits);
+    return core.exports.rank_readings(checkSize(bytes), cut, ...hints, limits);
   } catch (thrown) {
     rethrow(thrown);
   }

@@ -10,7 +10,7 @@ import {
 } from '../../inspect/index.js';
 import { CodecError } from '../../runtime/errors.js';
 import { partsOf } from '../decode/json-lines.js';
-import { TreePrinter } from '../decode/tree-text.js';
+import { GROUP_SIZE, TreePrinter } from '../decode/tree-text.js';
 import {
   defineCommand,
   definitionList,
@@ -99,7 +99,7 @@ async function printTree(
   const guess = ['certain', 'stated'].includes(reading.confidence) ? '' : ', a guess';
   printLine(`${reading.title}${guess} (${bytes.length} bytes, from ${form})\n`);
   const printer = new TreePrinter(bytes.length);
-  await printer.print(spanTree(bytes, reading, { showSecrets, groupSize: 10_000 }));
+  await printer.print(spanTree(bytes, reading, { showSecrets, groupSize: GROUP_SIZE }));
   return reading.fault ?? printer.fault ?? null;
 }
 

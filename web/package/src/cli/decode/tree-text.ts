@@ -4,6 +4,9 @@ import { resolveLimits } from '../../runtime/limits.js';
 import { flush, printLine } from '../support/output.js';
 import { escapeText } from '../support/terminal.js';
 
+/** Each group reads its parent again, so they are large. */
+export const GROUP_SIZE = 20_000;
+
 const SHOWN_BYTES = 8;
 const HEX_WIDTH = SHOWN_BYTES * 3;
 
@@ -20,6 +23,10 @@ export class TreePrinter {
 
   /** `container` is the compressed span that these lie in, if any. */
   async print(spans: Span[], depth = 0, container?: Span): Promise<void> {
+    const { maxElements } = resolveLimits(undefined);
+    if (spans[0]?.role === 'group' && spans.length * GROUP_SIZE > maxElements) {
+      throw new CodecError('LIMIT_EXCEEDED', `a list has more than ${maxElements} elements`);
+    }
     for (const span of spans) {
       if (span.fault) this.fault ??= faultAt(span.fault, span, container);
       const isGroup = span.role === 'group';

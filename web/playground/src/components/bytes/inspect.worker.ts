@@ -1,4 +1,5 @@
 import {
+  CodecError,
   init,
   parsePaste,
   type Reading,
@@ -20,6 +21,8 @@ export interface SpanData extends SpanFacts {
 
 /** How many rows a tree may have when it first appears. */
 const OPENING_ROWS = 160;
+/** The page, the worker and the wasm module each hold a copy. */
+const LARGEST_FILE = 2 ** 29;
 
 let input: Uint8Array = new Uint8Array();
 let spans: Span[] = [];
@@ -48,6 +51,10 @@ function preload(roots: SpanData[]) {
 const handlers = {
   async parse(source: string | File, call: Call) {
     await init();
+    if (typeof source !== 'string' && source.size > LARGEST_FILE) {
+      const advice = 'The Log and Capture views read segments and captures of any size.';
+      throw new CodecError('LIMIT_EXCEEDED', `This file is larger than 512 MiB. ${advice}`);
+    }
     const paste = parsePaste(typeof source === 'string' ? source : await source.arrayBuffer());
     call.transfer(paste.bytes.buffer);
     return paste;
