@@ -1,6 +1,7 @@
 // The expected outcomes follow from Kafka's rules, worked out by hand for each set of parameters.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
 import {
   decodeRequest,
   decodeResponse,
@@ -24,7 +25,10 @@ describe('every lesson', () => {
       assert.equal(scenario.name, name);
       for (const key of ['title', 'summary', 'intro', 'question', 'takeaway']) assert.ok(scenario[key], key);
       assert.ok(runs.length > 1);
-      for (const run of runs.slice(1)) assert.notDeepEqual(run.outcome, runs[0].outcome);
+      for (const [index, { outcome }] of runs.slice(1).entries()) {
+        // A switch may instead build on the one before it.
+        assert.ok([runs[0], runs[index]].some((other) => !isDeepStrictEqual(other.outcome, outcome)));
+      }
       for (const run of runs) assert.equal(run.ended, 'finished');
     });
 

@@ -199,6 +199,7 @@ describe('a bad scenario', () => {
     'steps[1].actor': (s) => Object.assign(s.steps[1], { actor: 'reader' }),
     'steps[1].topic': (s) => Object.assign(s.steps[1], { topic: 'orders' }),
     'steps[2].count': (s) => Object.assign(s.steps[2], { count: '2' }),
+    'steps[7].count': (s) => Object.assign(s.steps[7], { count: 1.5 }),
     'steps[2].partition': (s) => Object.assign(s.steps[2], { partition: 1 }),
     'steps[10].if': (s) => Object.assign(s.steps[10], { if: 1 }),
     'faults[0].ms': (s) => Object.assign(s, { faults: [{ action: 'delay', message: {} }] }),
@@ -245,6 +246,13 @@ describe('a bad scenario', () => {
     assert.equal(
       runLesson('ghost-messages', { committed: 3n, aborted: undefined }).outcome.readUncommitted,
       23,
+    );
+  });
+
+  test('a whole number may be spelt as JSON allows', () => {
+    assert.equal(
+      runScenario('{"formatVersion": 1.0, "steps": [{"do": "wait", "ms": 3e4}]}').durationMs,
+      30_000,
     );
   });
 

@@ -34,8 +34,25 @@ pub(crate) fn invalid(message: impl Into<String>) -> Error {
 
 /// Parses JSON text, with or without the byte order mark that Windows editors add.
 pub(super) fn read(text: &str) -> Result<Value> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| Error::new(ErrorKind::Malformed, format!("not valid JSON: {error}")))
+    let mut value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| Error::new(ErrorKind::Malformed, format!("not valid JSON: {error}")))?;
+    make_whole(&mut value);
+    Ok(value)
+}
+
+/// JSON does not tell `3e4` or `30000.0` from `30000`, and neither does JavaScript.
+fn make_whole(value: &mut Value) {
+    const EXACT_UP_TO: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(object) => object.values_mut().for_each(make_whole),
+        _ => {
+            let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < EXACT_UP_TO;
+            if let Some(number) = value.as_f64().filter(is_whole) {
+                *value = (number as i64).into();
+            }
+        }
+    }
 }
 
 pub(super) fn parse<T: DeserializeOwned>(value: Value) -> Result<T> {

@@ -90,8 +90,8 @@ impl Scenario {
     pub fn from_json(text: &str) -> Result<Self> {
         at_most(text.len(), MAX_SCENARIO_BYTES, "bytes in a scenario")?;
         let mut object = json::object(json::read(text)?)?;
-        let version: u32 = json::require(&mut object, "formatVersion")?;
-        if version != FORMAT_VERSION {
+        let version: Option<u32> = json::take(&mut object, "formatVersion")?;
+        if let Some(version) = version.filter(|&version| version != FORMAT_VERSION) {
             let message =
                 format!("found {version}, but this release reads format {FORMAT_VERSION}");
             return Err(
@@ -99,6 +99,10 @@ impl Scenario {
             );
         }
         let document: Document = json::parse(object.into())?;
+        if version.is_none() {
+            let message = format!("this key is required; set it to {FORMAT_VERSION}");
+            return Err(invalid(message).in_field("formatVersion"));
+        }
         let mut values = (document.params.defaults()).map_err(|error| error.in_field("params"))?;
         document.check_choices()?;
         values.extend(document.set.clone());

@@ -28,8 +28,8 @@ enum Due {
     /// Also names the script's next step, if that is waiting.
     EndOfWait(Option<usize>),
     Thaw(ActorId),
-    /// Keeps the run going until a broker has had time to send a lost request again.
-    Patience,
+    /// Nothing, but the run lasts until then: to a fork, or until a broker resends a lost request.
+    KeepGoing,
 }
 
 pub(crate) struct World<'a> {
@@ -112,7 +112,7 @@ impl<'a> World<'a> {
             Due::Move(index) => self.start(&self.plan.moves[index].step, None),
             Due::EndOfWait(next) => self.end_wait(next),
             Due::Thaw(actor) => self.thaw(actor),
-            Due::Patience => Ok(()),
+            Due::KeepGoing => Ok(()),
         }
     }
 }

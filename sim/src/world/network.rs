@@ -53,6 +53,8 @@ pub(super) struct Arrival {
 pub(super) struct Network {
     links: Vec<Link>,
     sockets: BTreeMap<(ActorId, Socket), LinkId>,
+    /// For each actor, the connections that it has had an end of since it started.
+    plugged: Vec<Vec<LinkId>>,
     latency: Millis,
     jitter: u64,
     random: u64,
@@ -65,6 +67,7 @@ impl Network {
         Self {
             links: Vec::new(),
             sockets: BTreeMap::new(),
+            plugged: vec![Vec::new(); plan.actors.len() + plan.cluster.nodes.len()],
             latency: plan.network.latency_ms.into(),
             jitter: plan.network.jitter_ms.into(),
             random: plan.seed.into(),
@@ -87,7 +90,10 @@ impl Network {
                 is_orphaned: false,
                 lanes: Default::default(),
             });
-            self.links.len() as LinkId - 1
+            let id = self.links.len() as LinkId - 1;
+            self.plugged[opener].push(id);
+            self.plugged[broker].push(id);
+            id
         })
     }
 
@@ -101,16 +107,14 @@ impl Network {
 
     /// Ends a crashed actor's connections. Returns those that others had opened to it.
     pub fn unplug(&mut self, actor: ActorId) -> Vec<LinkId> {
-        let mut accepted = Vec::new();
-        self.sockets.retain(|_, &mut id| {
-            let link = &mut self.links[id as usize];
-            link.is_orphaned = link.opener == actor;
-            if link.broker == actor {
-                accepted.push(id);
-            }
-            link.opener != actor && link.broker != actor
-        });
-        accepted
+        let mut ids = std::mem::take(&mut self.plugged[actor]);
+        for &id in &ids {
+            self.retire_peer_link(id);
+            let link = self.link(id);
+            link.is_orphaned |= link.opener == actor;
+        }
+        ids.retain(|&id| self.links[id as usize].broker == actor);
+        ids
     }
 
     pub fn latency(&mut self) -> Millis {

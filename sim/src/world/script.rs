@@ -32,6 +32,9 @@ pub(super) struct Ticket {
 impl World<'_> {
     pub(super) fn schedule_script(&mut self) {
         self.schedule(0, Due::ScriptStep(0));
+        if let Some(stop) = self.plan.stop_script_at_ms {
+            self.schedule(stop.into(), Due::KeepGoing);
+        }
         for (index, timed) in self.plan.moves.iter().enumerate() {
             self.schedule(timed.at_ms.into(), Due::Move(index));
         }

@@ -101,7 +101,7 @@ impl World<'_> {
             if fault.action != FaultKind::Delay {
                 self.schedule(
                     now + plan.cluster.request_timeout + RESEND_GRACE,
-                    Due::Patience,
+                    Due::KeepGoing,
                 );
             }
         }

@@ -59,7 +59,7 @@ impl Consumer {
         let limit = self.config.max_poll_interval_ms();
         let is_unpolled = || {
             self.host
-                .has_reached(self.session().last_poll + Millis::from(limit) + 1)
+                .has_reached(self.session().last_poll + Millis::from(limit))
         };
         let is_due = || is_unpolled() || self.host.has_reached(self.heartbeat_due_at());
         let is_member = || self.session().is_member;

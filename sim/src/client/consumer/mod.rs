@@ -218,6 +218,8 @@ impl Consumer {
         for partition in fetched {
             self.handle_all(partition).await?;
         }
+        // Java's automatic commit is part of its next poll.
+        self.session().last_poll = self.host.now();
         self.auto_commit().await?;
         self.heartbeat_if_due().await?;
         Ok(is_caught_up)

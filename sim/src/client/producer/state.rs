@@ -49,7 +49,7 @@ const STATES: [(ProducerState, &str); 8] = [
     (FatalError, "Every call fails. Only a new producer helps."),
 ];
 
-const TRANSITIONS: [Row; 14] = [
+const TRANSITIONS: [Row; 15] = [
     (Uninitialized, Initializing, "InitProducerId"),
     (Initializing, Ready, "id granted"),
     (Ready, InTransaction, "begin"),
@@ -64,6 +64,7 @@ const TRANSITIONS: [Row; 14] = [
     (InTransaction, FatalError, "fenced"),
     (Committing, FatalError, "fenced"),
     (Aborting, FatalError, "fenced"),
+    (AbortableError, FatalError, "fenced"),
 ];
 
 fn machine(

@@ -29,9 +29,9 @@ export function runLesson(name: string, params?: Params): Run {
 }
 
 /** Runs a scenario, or the text of a scenario file. A bad one throws a `CodecError` with its `path`. */
-export function runScenario(scenario: Scenario | string, params: Params = {}): Run {
+export function runScenario(scenario: Scenario | string, params?: Params): Run {
   const text = scenarioText(scenario);
-  const chosen = jsonOf(params, 'params');
+  const chosen = jsonOf(params ?? {}, 'params');
   const report: RunReport = withSimulator((sim) => sim.run(text, chosen));
   const copy: Scenario = JSON.parse(text.trimStart());
   if (chosen !== '{}') copy.set = { ...copy.set, ...JSON.parse(chosen) };
@@ -57,7 +57,7 @@ function jsonOf(object: unknown, name: string): string {
 /** Refuses the values that `JSON.stringify` would quietly change. */
 function exactly(key: string, value: unknown): unknown {
   const number = typeof value === 'bigint' ? Number(value) : value;
-  if (typeof number === 'number' && !Number.isSafeInteger(number))
+  if (typeof number === 'number' && !(Math.abs(number) <= Number.MAX_SAFE_INTEGER))
     throw invalidValue(key, 'a whole number', value);
   if (typeof value === 'function' || value instanceof RegExp) throw invalidValue(key, 'a JSON value', value);
   return number;
