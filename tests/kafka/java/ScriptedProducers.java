@@ -4,6 +4,7 @@ import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.errors.ApiException;
@@ -37,6 +38,7 @@ public final class ScriptedProducers {
             producers.remove(words[0]).close(Duration.ZERO);
         }
         var producer = producers.computeIfAbsent(words[0], name -> create(words[1]));
+        Object manager = field(producer, "transactionManager");
         String error = "NONE";
         try {
             switch (words[2]) {
@@ -47,13 +49,23 @@ public final class ScriptedProducers {
                 case "abort" -> producer.abortTransaction();
                 default -> { }
             }
-        } catch (Exception failure) {
+        } catch (ExecutionException failure) {
+            error = name(failure);
+            awaitErrorState(manager);
+        } catch (RuntimeException failure) {
             error = name(failure);
         }
-        Object manager = field(producer, "transactionManager");
         synchronized (manager) {
             var identity = (ProducerIdAndEpoch) field(manager, "producerIdAndEpoch");
             return error + " " + field(manager, "currentState") + " " + identity.epoch;
+        }
+    }
+
+    /** A send's future fails a moment before the transaction manager hears of it. */
+    private static void awaitErrorState(Object manager) throws Exception {
+        long deadline = System.currentTimeMillis() + 30_000;
+        while (!field(manager, "currentState").toString().endsWith("_ERROR") && System.currentTimeMillis() < deadline) {
+            Thread.sleep(1);
         }
     }
 
