@@ -13,7 +13,7 @@ import {
   waitFor,
 } from './harness/index.mjs';
 
-const DUMP_LOG = 'kafka.tools.DumpLogSegments';
+const DUMP_LOG = 'org.apache.kafka.tools.DumpLogSegments';
 const SCRIPTS = 12;
 const CALLS = 24;
 
@@ -76,9 +76,11 @@ test("DumpLogSegments reads every lesson's partitions", async () => {
 
 test("DumpLogSegments decodes the coordinators' logs", async () => {
   const transactions = await dump(exportLessons(/^__transaction_state.*log$/), '--transaction-log-decoder');
-  const statuses = matches(transactions[0], /"transactionStatus":(\d)/g).map(Number);
-  // Empty, then Ongoing, PrepareCommit, CompleteCommit, then Ongoing, PrepareAbort, CompleteAbort.
-  assert.deepEqual(statuses, [0, 1, 2, 4, 1, 3, 5]);
+  const statuses = matches(transactions[0], /"transactionStatus":"(\w+)"/g);
+  assert.deepEqual(
+    statuses.join(' '),
+    'Empty Ongoing PrepareCommit CompleteCommit Ongoing PrepareAbort CompleteAbort',
+  );
   const offsets = await dump(exportLessons(/^__consumer_offsets.*log$/), '--offsets-decoder');
   assert.match(offsets[lessonNames().indexOf('ghost-messages')], /"offset":62/);
 });

@@ -124,6 +124,7 @@ impl Expander {
 
     fn expand_object(&mut self, object: &Object) -> Result<Object> {
         let entries = object.iter().map(|(key, value)| {
+            self.spend(key.len())?;
             let value = self.expand(value).map_err(|error| error.in_field(key))?;
             Ok((key.clone(), value))
         });
@@ -176,6 +177,7 @@ impl Expander {
     }
 
     fn expand_text(&mut self, text: &str) -> Result<Value> {
+        self.spend(check_length(text)?)?;
         let value = match text.strip_prefix('$').filter(|name| is_name(name)) {
             Some(name) => self.lookup(name)?.clone(),
             None => self.interpolate(text)?.into(),
@@ -192,10 +194,7 @@ impl Expander {
         let mut text = String::new();
         while let Some((before, after)) = rest.split_once('$') {
             text.push_str(before);
-            let reference = after
-                .strip_prefix('{')
-                .and_then(|tail| tail.split_once('}'));
-            if let Some((name, tail)) = reference.filter(|(name, _)| is_name(name)) {
+            if let Some((name, tail)) = braced_name(after) {
                 match self.lookup(name)? {
                     Value::String(value) => text.push_str(value),
                     value => text.push_str(&value.to_string()),
@@ -232,7 +231,17 @@ fn check_length(text: &str) -> Result<usize> {
     Ok(text.len())
 }
 
+fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
 fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_alphabetic())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    text.starts_with(|first: char| first.is_ascii_alphabetic()) && text.chars().all(is_name_char)
+}
+
+/// Splits a leading `{name}` from the rest.
+fn braced_name(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix('{')?;
+    let (name, rest) = inside.split_at(inside.find(|c| !is_name_char(c))?);
+    is_name(name).then_some((name, rest.strip_prefix('}')?))
 }
