@@ -1,6 +1,6 @@
-use kafka_xray_codec::ErrorCode;
 use kafka_xray_codec::messages::AddPartitionsToTxnRequest;
 use kafka_xray_codec::messages::add_partitions_to_txn_request::AddPartitionsToTxnTopic;
+use kafka_xray_codec::{ApiKey, ErrorCode};
 use kafka_xray_sim::broker::Config;
 
 use crate::rig::Rig;
@@ -69,4 +69,17 @@ fn under_version_2_the_leader_waits_out_the_last_transactions_markers() {
     rig.deliver();
     assert_eq!(rig.produce_error(write, 12), Some(ErrorCode::NONE));
     assert_eq!(rig.offsets(1), (2, 3));
+}
+
+#[test]
+fn a_coordinator_too_old_to_verify_is_not_asked() {
+    let max_versions = vec![(ApiKey::ADD_PARTITIONS_TO_TXN, 3)];
+    let mut rig = Rig::with_producer(Config {
+        transaction_version: 0,
+        max_versions,
+        ..Config::default()
+    });
+    let write = rig.produce(9, 1, 0);
+    assert_eq!(rig.produce_error(write, 9), Some(ErrorCode::NONE));
+    assert_eq!(rig.offsets(1), (0, 1));
 }

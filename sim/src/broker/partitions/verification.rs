@@ -10,13 +10,16 @@ use kafka_xray_codec::messages::add_partitions_to_txn_request::{
 use kafka_xray_codec::messages::{
     AddPartitionsToTxnRequest, AddPartitionsToTxnResponse, ProduceRequest, TxnOffsetCommitRequest,
 };
-use kafka_xray_codec::{ErrorCode, Str};
+use kafka_xray_codec::{ApiKey, ErrorCode, Str};
 
 use super::producers::Guard;
 use super::{Refusal, produce};
 use crate::broker::node::{Call, Node};
 use crate::broker::topic_partition::indexes_by_topic;
-use crate::broker::{Broker, ConnectionId, Millis, TopicPartition, groups, peers::Purpose};
+use crate::broker::transactions::FIRST_BROKER_VERSION;
+use crate::broker::{
+    Broker, ConnectionId, Millis, TopicPartition, cluster, groups, peers::Purpose,
+};
 
 /// `add.partitions.to.txn.retry.backoff.ms`.
 const RETRY_BACKOFF: Millis = 20;
@@ -154,7 +157,10 @@ impl WaitingWrite {
             }
         }
         let unsettled = self.unsettled();
-        if unsettled.is_empty() {
+        // Kafka lets the write through when the coordinator is too old to be asked.
+        let version =
+            cluster::version_between_brokers(ApiKey::ADD_PARTITIONS_TO_TXN, &broker.node.config);
+        if unsettled.is_empty() || version < FIRST_BROKER_VERSION {
             return self.finish(broker);
         }
         let (node, connection) = (&mut broker.node, self.call.connection);

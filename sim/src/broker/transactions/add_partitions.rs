@@ -20,7 +20,7 @@ use crate::broker::topic_partition::{by_topic, is_internal};
 use crate::broker::{Broker, TopicPartition};
 
 /// From this version on, only brokers send the request.
-const FIRST_BROKER_VERSION: i16 = 4;
+pub(in crate::broker) const FIRST_BROKER_VERSION: i16 = 4;
 
 /// A producer's wish to write to some partitions.
 struct Addition<'a> {
