@@ -8,6 +8,14 @@ pub(crate) const MAX_BLOCK_BYTES: usize = 16 * MIB;
 pub(crate) const MAX_INTERFACES: usize = 65_536;
 /// Bytes kept, over all connections, while waiting for a missing TCP segment.
 pub(crate) const MAX_WAITING_BYTES: usize = 32 * MIB;
+/// Bytes of unfinished frames, over all connections.
+pub(crate) const MAX_UNFINISHED_BYTES: usize = 320 * MIB;
+/// Longer ids and names are shortened.
+pub(crate) const MAX_NAME_BYTES: usize = 512;
+/// Batches, partitions and stories remembered for the requests in flight, over all connections.
+pub(crate) const MAX_REMEMBERED_ITEMS: usize = 500_000;
+/// The text of one list of partitions or ids.
+pub(crate) const MAX_LISTED_BYTES: usize = 8192;
 /// TCP connections remembered at once. The longest idle are forgotten first.
 pub(crate) const MAX_OPEN_CONNECTIONS: usize = 40_000;
 /// The largest frame that a search for the next frame waits for.

@@ -1,4 +1,21 @@
-//! Numbers in sentences.
+//! Numbers and names in sentences.
+
+use crate::limits::MAX_NAME_BYTES;
+use kafka_xray_codec::{Str, crc::crc32c};
+
+/// An id or name from the wire. One that is very long keeps its start, and a checksum of its end.
+pub(crate) fn text(bytes: &[u8]) -> String {
+    if bytes.len() <= MAX_NAME_BYTES {
+        return String::from_utf8_lossy(bytes).into_owned();
+    }
+    let start = String::from_utf8_lossy(&bytes[..MAX_NAME_BYTES / 2]);
+    let end = crc32c(&bytes[bytes.len() - MAX_NAME_BYTES..]);
+    format!("{start}... ({} bytes, {end:08x})", bytes.len())
+}
+
+pub(crate) fn named(name: &Str) -> String {
+    text(name.as_bytes())
+}
 
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -36,7 +36,7 @@ test('reads bytes, Blobs and streams alike', async () => {
   }
   await assert.rejects(summarizeCapture(Buffer.from('not a capture')), {
     name: 'CodecError',
-    code: 'MALFORMED',
+    code: 'NOT_KAFKA',
   });
   await assert.rejects(summarizeCapture('kafka.pcap'), { code: 'INVALID_VALUE' });
 });

@@ -245,5 +245,8 @@ pub(super) fn not_a_capture(bytes: &[u8]) -> Error {
         }
         _ => "it does not start with the magic number of either",
     };
-    malformed(format!("this is not a pcap or pcapng file: {hint}"))
+    Error::new(
+        ErrorKind::NotKafka,
+        format!("this is not a pcap or pcapng file: {hint}"),
+    )
 }

@@ -91,6 +91,16 @@ impl Session {
         }
     }
 
+    pub(super) fn buffered(&self) -> usize {
+        self.framers.iter().map(Framer::buffered).sum()
+    }
+
+    pub(super) fn shed(&mut self, side: Side, output: &mut Output) {
+        if let Some(piece) = self.framers[side].shed() {
+            self.take(side, piece, self.stamps[side], output);
+        }
+    }
+
     pub(super) fn close(&mut self, now: Stamp, output: &mut Output) {
         let Some(client) = self.client.filter(|_| self.exchanges.is_some()) else {
             let has_data = self.framers.iter().any(|framer| !framer.is_untouched);

@@ -1,10 +1,14 @@
 //! Cuts one direction of a connection into frames, and recovers when bytes are missing.
 
 use super::search::{Expectation, Likeness, Search, declared_length};
+use crate::limits::MAX_UNFINISHED_BYTES;
 use crate::tcp::Loss;
 use bytes::Bytes;
 use kafka_xray_codec::stream::Splitter;
 use kafka_xray_codec::{Error, ErrorKind};
+
+/// Enough of a frame that was given up to hold its header.
+const SHED_KEEPS_BYTES: usize = 4096;
 
 /// Why a frame's place was unknown.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,6 +162,30 @@ impl Framer {
             }
         }
         partial
+    }
+
+    pub(super) fn buffered(&self) -> usize {
+        self.splitter.buffered().len()
+    }
+
+    /// Gives up the frame being read, to free its memory.
+    pub(super) fn shed(&mut self) -> Option<Piece> {
+        if self.lost.is_some() {
+            self.drop_buffered();
+        }
+        let Piece::Partial(mut bytes, _) = self.take_partial("")? else {
+            return None;
+        };
+        self.skipped += bytes.len().saturating_sub(SHED_KEEPS_BYTES) as u64;
+        bytes.truncate(SHED_KEEPS_BYTES);
+        let message = format!(
+            "unfinished frames hold more than {} MiB over all connections",
+            MAX_UNFINISHED_BYTES >> 20
+        );
+        Some(Piece::Partial(
+            bytes,
+            Error::new(ErrorKind::LimitExceeded, message),
+        ))
     }
 
     /// What is left when no more bytes will come.

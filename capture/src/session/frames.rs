@@ -3,6 +3,7 @@
 use super::{Output, Pending, scan};
 use crate::limits::{MAX_IN_FLIGHT, MAX_IN_FLIGHT_OVERALL, MIN_IN_FLIGHT};
 use crate::tcp::Stamp;
+use crate::wording::text;
 use crate::{Connection, Event, Frame, Notice, NoticeKind};
 use bytes::Bytes;
 use kafka_xray_codec::stream::{Direction, Exchange, FrameKind, Pairing, RequestStart};
@@ -117,7 +118,7 @@ impl Exchanges {
 
     fn ask(&mut self, frame: &mut Frame, exchange: Exchange, stamp: Stamp, output: &mut Output) {
         let client_id = RequestStart::read(&frame.bytes).and_then(|start| start.client_id);
-        frame.client_id = client_id.map(|id| String::from_utf8_lossy(id).into_owned());
+        frame.client_id = client_id.map(text);
         frame.expects_response = exchange.expects_response;
         self.connection.client_id.clone_from(&frame.client_id);
         let request = Pending {
@@ -154,6 +155,7 @@ impl Exchanges {
         output: &mut Output,
     ) {
         output.in_flight -= 1;
+        output.stories.release(&request.asked);
         output.report.totals.unanswered_requests += 1;
         if !self.hears_server {
             return;

@@ -7,7 +7,7 @@ mod frames;
 mod scan;
 mod search;
 
-use crate::limits::MAX_LISTED_CONNECTIONS;
+use crate::limits::{MAX_LISTED_CONNECTIONS, MAX_UNFINISHED_BYTES};
 use crate::story::{Asked, Stories};
 use crate::tcp::{Chunk, Delivery, Stamp};
 use crate::{Event, Report};
@@ -17,6 +17,7 @@ use std::collections::{BTreeMap, VecDeque};
 #[derive(Default)]
 pub(crate) struct Sessions {
     by_flow: BTreeMap<u64, Box<Session>>,
+    unfinished_bytes: usize,
     pub(crate) output: Output,
 }
 
@@ -55,6 +56,7 @@ impl Sessions {
             .by_flow
             .entry(flow)
             .or_insert_with(|| Box::new(Session::new(ends)));
+        self.unfinished_bytes -= session.buffered();
         match chunk {
             Chunk::Heard => session.is_heard[side] = true,
             Chunk::Opened => session.open(side),
@@ -65,8 +67,13 @@ impl Sessions {
             Chunk::Closed => {
                 session.close(stamp, &mut self.output);
                 self.by_flow.remove(&flow);
+                return;
             }
         }
+        if self.unfinished_bytes + session.buffered() > MAX_UNFINISHED_BYTES {
+            session.shed(side, &mut self.output);
+        }
+        self.unfinished_bytes += session.buffered();
     }
 }
 

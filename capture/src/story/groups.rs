@@ -2,9 +2,10 @@
 
 use super::member::{EVICTED, JOINING, LEFT, MemberStory, STABLE, SYNCING};
 use super::{
-    Asked, Question, Stories, Story, add_once, client_of, listed, request_body, response_body,
+    Asked, Question, Stories, Story, add_name, client_of, listed, request_body, response_body,
     states_of,
 };
+use crate::wording::named;
 use crate::{Frame, Member};
 use kafka_xray_codec::messages::{
     ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse, HeartbeatRequest,
@@ -41,11 +42,9 @@ impl Stories {
             ApiKey::LEAVE_GROUP => {
                 let body: LeaveGroupRequest = request_body(frame)?;
                 let member = body.members.first();
-                frame.summary.extend(
-                    member
-                        .and_then(|member| member.reason.as_ref())
-                        .map(Str::to_string),
-                );
+                frame
+                    .summary
+                    .extend(member.and_then(|member| member.reason.as_ref()).map(named));
                 let id = member.map_or(&body.member_id, |member| &member.member_id);
                 self.call(frame, &body.group_id, id, Some(LEFT))
             }
@@ -74,7 +73,7 @@ impl Stories {
         errors: &[ErrorCode],
     ) -> Option<()> {
         if let Some(id) = given_member_id(frame) {
-            self.name_member(story, id.to_string());
+            self.name_member(story, named(&id));
         }
         let member = self.members.get_mut(&story)?;
         if errors.is_empty() {
@@ -105,11 +104,7 @@ impl Stories {
 
     /// Makes the frame part of a member's story, if that member is known.
     pub(super) fn involve_member(&mut self, frame: &mut Frame, group: &Str, member_id: &Str) {
-        if let Some(story) = self
-            .by_member_id
-            .0
-            .get(&(group.to_string(), member_id.to_string()))
-        {
+        if let Some(story) = self.by_member_id.0.get(&(named(group), named(member_id))) {
             states_of(frame, *story);
         }
     }
@@ -137,7 +132,7 @@ impl Stories {
         member_id: &Str,
         leads_to: Option<&'static str>,
     ) -> Option<Question> {
-        let (group, member_id) = (group.to_string(), member_id.to_string());
+        let (group, member_id) = (named(group), named(member_id));
         let story = match self.by_member_id.0.get(&(group.clone(), member_id.clone())) {
             Some(story) => *story,
             None => self
@@ -191,7 +186,7 @@ impl Stories {
 
     fn name_member(&mut self, story: Story, id: String) -> Option<()> {
         let member = self.members.get_mut(&story)?;
-        add_once(&mut member.report.member_ids, &id);
+        add_name(&mut member.report.member_ids, &id);
         *self.by_member_id.slot((member.report.group_id.clone(), id)) = story;
         Some(())
     }

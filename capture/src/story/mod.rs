@@ -11,8 +11,10 @@ mod writing;
 pub use member::member_machine;
 
 use crate::limits::{
-    MAX_LISTED_ITEMS, MAX_LISTED_TRANSACTIONS, MAX_STORIES, MAX_STORY_ELEMENTS, MAX_TABLE_ENTRIES,
+    MAX_LISTED_BYTES, MAX_LISTED_ITEMS, MAX_LISTED_TRANSACTIONS, MAX_REMEMBERED_ITEMS, MAX_STORIES,
+    MAX_STORY_ELEMENTS, MAX_TABLE_ENTRIES,
 };
+use crate::wording::named;
 use crate::{Finding, Frame, Report, Step};
 use kafka_xray_codec::frame::Body;
 use kafka_xray_codec::{ApiKey, ApiResponse, ErrorCode, Limits, Request, Response, Uuid};
@@ -51,9 +53,13 @@ pub(crate) struct Stories {
     topic_names: Table<[u8; 16], String>,
     findings: findings::Findings,
     has_omitted_stories: bool,
+    /// The weight of every `Asked` that awaits a response.
+    remembered: usize,
+    has_omitted_answers: bool,
 }
 
 /// What a request asked, kept to make sense of its response.
+#[derive(Default)]
 pub(crate) struct Asked {
     pub(crate) frame: u32,
     time: f64,
@@ -74,6 +80,18 @@ enum Question {
     Member(Story, groups::Call),
 }
 
+impl Asked {
+    fn weight(&self) -> usize {
+        let items = match &self.question {
+            Question::Add(.., transactions::Addition::Partitions(names)) => names.len(),
+            Question::Markers(markers) => markers.len(),
+            Question::Produce(batches) => batches.len(),
+            _ => 0,
+        };
+        items + self.stories.len() + self.transactional_ids.len()
+    }
+}
+
 impl Stories {
     /// `can_be_answered` is false where the capture lacks the server's side.
     pub(crate) fn request(&mut self, frame: &mut Frame, can_be_answered: bool) -> Asked {
@@ -91,16 +109,39 @@ impl Stories {
         {
             self.attempt(story, frame, can_be_answered);
         }
-        Asked {
+        let asked = Asked {
             frame: frame.number,
             time: frame.time,
             stories: frame.steps.iter().map(|step| step.story).collect(),
             transactional_ids: frame.transactional_ids.clone(),
             question: question.unwrap_or_default(),
+        };
+        if frame.expects_response {
+            self.keep(asked)
+        } else {
+            asked
         }
     }
 
+    fn keep(&mut self, asked: Asked) -> Asked {
+        if self.remembered + asked.weight() <= MAX_REMEMBERED_ITEMS {
+            self.remembered += asked.weight();
+            return asked;
+        }
+        self.has_omitted_answers = true;
+        Asked {
+            frame: asked.frame,
+            ..Asked::default()
+        }
+    }
+
+    /// The request no longer awaits a response.
+    pub(crate) fn release(&mut self, asked: &Asked) {
+        self.remembered -= asked.weight();
+    }
+
     pub(crate) fn response(&mut self, frame: &mut Frame, mut asked: Asked, errors: &[ErrorCode]) {
+        self.release(&asked);
         frame.steps = asked.stories.iter().map(|story| step(*story)).collect();
         frame.transactional_ids = std::mem::take(&mut asked.transactional_ids);
         if frame.error.is_some() {
@@ -143,6 +184,11 @@ impl Stories {
                 format!("Only the first {MAX_STORIES} producers and members are followed.");
             report.omissions.push(omission);
         }
+        if self.has_omitted_answers {
+            let omission =
+                "Too many requests awaited a response, so the stories miss some answers.";
+            report.omissions.push(omission.to_owned());
+        }
         if self.listed_transactions > MAX_LISTED_TRANSACTIONS {
             report.omissions.push(format!(
                 "Only the first {MAX_LISTED_TRANSACTIONS} finished transactions are listed; all are counted."
@@ -159,7 +205,7 @@ impl Stories {
     /// Such as `orders-0`. Newer versions give the topic's id instead of its name.
     fn partition_name(&self, topic: &kafka_xray_codec::Str, id: Uuid, index: i32) -> String {
         match self.topic_names.0.get(&id.0) {
-            _ if id == Uuid::ZERO => format!("{topic}-{index}"),
+            _ if id == Uuid::ZERO => format!("{}-{index}", named(topic)),
             Some(name) => format!("{name}-{index}"),
             None => format!("{id}-{index}"),
         }
@@ -223,6 +269,12 @@ fn states_of(frame: &mut Frame, story: Story) -> &mut Vec<&'static str> {
 fn add_once<T: PartialEq + ToOwned<Owned = T>>(list: &mut Vec<T>, item: &T) {
     if list.len() < MAX_LISTED_ITEMS && !list.contains(item) {
         list.push(item.to_owned());
+    }
+}
+
+fn add_name(list: &mut Vec<String>, name: &String) {
+    if list.iter().map(String::len).sum::<usize>() < MAX_LISTED_BYTES {
+        add_once(list, name);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Question, Stories, listed, request_body, response_body};
 use crate::Frame;
-use crate::wording::counted;
+use crate::wording::{counted, named};
 use kafka_xray_codec::messages::{FetchRequest, FetchResponse, MetadataResponse};
 use kafka_xray_codec::{ApiKey, ErrorCode, Uuid};
 
@@ -45,7 +45,7 @@ impl Stories {
                 .name
                 .filter(|name| !name.is_empty() && topic.topic_id != Uuid::ZERO)
             {
-                *self.topic_names.slot(topic.topic_id.0) = name.to_string();
+                *self.topic_names.slot(topic.topic_id.0) = named(&name);
             }
         }
     }

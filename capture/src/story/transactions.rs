@@ -3,11 +3,12 @@
 use super::findings::{Answer, Attempt};
 use super::producer::{Identity, Turn};
 use super::{
-    Asked, Question, Stories, Story, add_once, client_of, listed, request_body, response_body,
-    states_of,
+    Asked, Question, Stories, Story, add_name, add_once, client_of, listed, request_body,
+    response_body, states_of,
 };
 use crate::Frame;
 use crate::limits::{MAX_LISTED_ITEMS, MAX_STEPS};
+use crate::wording::named;
 use kafka_xray_codec::crc::crc32c;
 use kafka_xray_codec::messages::{
     AddOffsetsToTxnRequest, AddPartitionsToTxnRequest, EndTxnRequest, EndTxnResponse,
@@ -104,8 +105,8 @@ impl Stories {
                 match addition {
                     Addition::Partitions(names) => names
                         .iter()
-                        .for_each(|name| add_once(&mut open.partitions, name)),
-                    Addition::Group(group) => add_once(&mut open.groups, group),
+                        .for_each(|name| add_name(&mut open.partitions, name)),
+                    Addition::Group(group) => add_name(&mut open.groups, group),
                 }
             }
             (&Question::End(story, identity, commit), None) => {
@@ -134,7 +135,7 @@ impl Stories {
         } else {
             body.coordinator_keys
         };
-        frame.summary = listed(keys.iter().map(Str::to_string));
+        frame.summary = listed(keys.iter().map(named));
         if body.key_type == TRANSACTION_KEY_TYPE {
             for key in &keys {
                 self.involve(frame, Some(key), -1);
@@ -153,9 +154,7 @@ impl Stories {
         if frame.steps.len() == MAX_STEPS {
             return None;
         }
-        let name = transactional_id
-            .filter(|id| !id.is_empty())
-            .map(Str::to_string);
+        let name = transactional_id.filter(|id| !id.is_empty()).map(named);
         let by_id = self.by_producer_id.0.get(&producer_id).copied();
         let known = match &name {
             Some(name) => {
@@ -189,7 +188,7 @@ impl Stories {
             add_once(&mut frame.transactional_ids, name);
         }
         if let Some(client_id) = &frame.client_id {
-            add_once(&mut report.client_ids, client_id);
+            add_name(&mut report.client_ids, client_id);
         }
         states_of(frame, story);
         Some(story)
@@ -308,7 +307,7 @@ impl Stories {
                 topic
                     .partitions
                     .iter()
-                    .map(|index| format!("{}-{index}", topic.name))
+                    .map(|index| format!("{}-{index}", named(&topic.name)))
             })
             .take(MAX_LISTED_ITEMS)
             .collect();
@@ -328,12 +327,12 @@ impl Stories {
         identity: Identity,
         group: &Str,
     ) -> Option<Question> {
-        frame.summary = format!("group {group}, {identity}");
+        frame.summary = format!("group {}, {identity}", named(group));
         let story = self.involve(frame, Some(name), identity.id)?;
         Some(Question::Add(
             story,
             identity,
-            Addition::Group(group.to_string()),
+            Addition::Group(named(group)),
         ))
     }
 

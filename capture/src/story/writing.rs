@@ -2,9 +2,9 @@
 
 use super::findings::{Answer, Attempt};
 use super::producer::Identity;
-use super::{Asked, Question, Stories, Story, add_once, listed, request_body, response_body};
+use super::{Asked, Question, Stories, Story, add_name, listed, request_body, response_body};
 use crate::Frame;
-use crate::wording::counted;
+use crate::wording::{counted, named};
 use kafka_xray_codec::messages::{ProduceRequest, ProduceResponse};
 use kafka_xray_codec::records::Batch;
 use kafka_xray_codec::{ErrorCode, Str};
@@ -175,14 +175,14 @@ impl Stories {
         if batch.is_transactional {
             let open = turn.extend(batch.identity)?;
             open.records += f64::from(batch.records);
-            add_once(&mut open.partitions, &batch.partition);
+            add_name(&mut open.partitions, &batch.partition);
         }
         Some(())
     }
 }
 
 fn place(topic: &Str, id: [u8; 16], index: i32) -> Place {
-    (topic.to_string(), id, index)
+    (named(topic), id, index)
 }
 
 fn record_count(batch: &Batch<'_>) -> u32 {

@@ -47,11 +47,12 @@ impl Splitter {
     /// Removes up to `count` bytes, whatever they are.
     pub fn take(&mut self, count: usize) -> Bytes {
         self.position = self.position.wrapping_add(count);
-        if count < self.buffer.len() {
-            self.buffer.split_to(count).freeze()
-        } else {
-            // An idle connection keeps no memory.
-            core::mem::take(&mut self.buffer).freeze()
+        let count = count.min(self.buffer.len());
+        let taken = self.buffer.split_to(count).freeze();
+        // What is left must not keep a large allocation alive while the connection idles.
+        if self.buffer.len() <= count {
+            self.buffer = BytesMut::from(&self.buffer[..]);
         }
+        taken
     }
 }

@@ -1,4 +1,4 @@
-import { apis } from './messages/tables.js';
+import { API_NAMES } from './generated/message-tapes.js';
 import type { ApiName } from './messages/types.js';
 import { core } from './runtime/core.js';
 import { isRequest } from './runtime/direction.js';
@@ -35,17 +35,21 @@ export type ConversationFrame = { direction: Direction; bytes: Uint8Array } & (
 type RawExchange = [apiKey: number, apiVersion: number, correlationId: number, expectsResponse: boolean];
 type RawFrame = [bytes: Uint8Array, isSaslToken: boolean, exchange?: RawExchange];
 
-let apiNames: Map<number, ApiName> | undefined;
+const PIECE_BYTES = 1 << 20;
+/** Each frame is an object with a buffer of its own, so it costs far more than a decoded element. */
+const MAX_FRAMES_PER_PUSH = 1_000_000;
 
 /** Cuts both directions of one connection into frames, and pairs each response with its request. */
 export class Conversation {
   readonly #splitter: Splitter;
+  readonly #maxFrames: number;
   readonly #failures: Partial<Record<Direction, unknown>> = {};
 
   /** `maxFrameBytes` bounds each frame, and `maxElements` the requests that await a response. */
   constructor(options: { limits?: Limits } = {}) {
     checkKeys(options, ['limits'], 'options');
     const { maxFrameBytes, maxElements } = resolveLimits(options.limits);
+    this.#maxFrames = Math.min(maxElements, MAX_FRAMES_PER_PUSH);
     this.#splitter = new core.exports.Splitter(maxFrameBytes, maxElements);
   }
 
@@ -57,17 +61,20 @@ export class Conversation {
    * are returned, and the next `push` or `end` throws.
    */
   push(direction: Direction, bytes: BinaryInput): ConversationFrame[] {
-    const side = isRequest(direction);
+    const [side, input] = [isRequest(direction), toBytes(bytes, 'bytes')];
     const frames: ConversationFrame[] = [];
-    if (!this.#failures[direction]) {
-      this.#splitter.push(side, toBytes(bytes, 'bytes'));
-      try {
+    try {
+      for (let start = 0; start < input.length && !this.#failures[direction]; start += PIECE_BYTES) {
+        this.#splitter.push(side, input.subarray(start, start + PIECE_BYTES));
         for (let raw = this.#splitter.next_frame(side); raw; raw = this.#splitter.next_frame(side)) {
-          frames.push(toFrame(direction, raw as RawFrame));
+          if (frames.push(toFrame(direction, raw as RawFrame)) > this.#maxFrames) {
+            frames.length = 0;
+            throw new CodecError('LIMIT_EXCEEDED', `one push holds more than ${this.#maxFrames} frames`);
+          }
         }
-      } catch (failure) {
-        this.#failures[direction] = failure;
       }
+    } catch (failure) {
+      this.#failures[direction] = failure;
     }
     if (this.#failures[direction] && frames.length === 0) rethrow(this.#failures[direction]);
     return frames;
@@ -93,6 +100,11 @@ function toFrame(direction: Direction, [bytes, isSaslToken, exchange]: RawFrame)
 }
 
 function toExchange([apiKey, apiVersion, correlationId, expectsResponse]: RawExchange): Exchange {
-  apiNames ??= new Map(apis().map(({ key, name }) => [key, name]));
-  return { api: apiNames.get(apiKey) ?? null, apiKey, apiVersion, correlationId, expectsResponse };
+  return {
+    api: (API_NAMES[apiKey] as ApiName | undefined) ?? null,
+    apiKey,
+    apiVersion,
+    correlationId,
+    expectsResponse,
+  };
 }
