@@ -24,6 +24,7 @@ pageTest(
     await page.getByRole('img', { name: 'Transaction coordinator: Empty' }).waitFor();
     assert.equal(await page.getByRole('listbox', { name: 'Transactions' }).getByRole('option').count(), 3);
 
+    await page.getByRole('button', { name: /Show \d+ more/ }).click();
     const fenced = panel(page, 'Findings').getByRole('listitem').filter({ hasText: 'PRODUCER_FENCED' });
     assert.equal(await fenced.getByRole('link').getAttribute('href'), '#/lab/zombie-fencing');
     await fenced.getByRole('button').click();

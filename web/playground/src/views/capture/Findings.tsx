@@ -5,7 +5,7 @@ import { href } from '../../lib/route';
 import { Badge, Button, LinkButton, Panel } from '../../ui';
 import { FINDINGS, type Story } from './stories';
 
-const FIRST_SHOWN = 4;
+const FIRST_SHOWN = 3;
 const MORE_SHOWN = 50;
 
 interface Props {

@@ -24,7 +24,14 @@ export function FrameDiagram({ rows, selected, onSelect }: FramesProps) {
   function draw(line?: Line): SequenceRow {
     if (!line) return { kind: 'note', label: '' };
     const { row, isNote } = line;
-    if (isNote) return { kind: 'note', label: row.entered.join(' → '), inferred: true };
+    if (isNote)
+      return {
+        kind: 'note',
+        actor: serverLane(row),
+        label: row.entered.join(' → '),
+        tone: 'info',
+        inferred: true,
+      };
     const response = row.direction === 'response';
     const [client, server] = [clientLane(row), serverLane(row)];
     const latency = row.latencyMs === null ? '' : `in ${formatDuration(row.latencyMs)}`;
