@@ -7,7 +7,7 @@ import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/i
 
 const button = (page, name) => page.getByRole('button', { name, exact: true });
 const arrows = (page) => page.getByRole('listbox', { name: 'Messages' });
-const selectedRow = (page) => arrows(page).getByRole('option', { selected: true });
+const selectedRow = (page) => page.locator('.sequence [aria-selected=true]');
 const measures = (page) => page.locator('.stats-value').allTextContents();
 const shows = (scope, text) => scope.getByText(text).first().waitFor();
 const isInState = (page, state) => page.getByRole('tab', { name: state }).first().waitFor();
@@ -21,10 +21,9 @@ async function press(page, ...names) {
 
 /** Steps by keyboard until the selected row reads as given. */
 async function stepTo(page, pattern) {
+  await page.getByLabel('Messages', { exact: true }).focus();
   for (let step = 0; step < 80; step++) {
-    await arrows(page)
-      .or(page.getByRole('group', { name: 'Messages' }))
-      .press('ArrowDown');
+    await page.keyboard.press('ArrowDown');
     if (pattern.test(await selectedRow(page).textContent())) return;
   }
   assert.fail(`no row matches ${pattern}`);
@@ -114,6 +113,13 @@ pageTest('all panels move in step, both ways, and an arrow opens its bytes', asy
   await shows(log, 'last stable offset 0');
   await page.getByRole('slider', { name: 'Position' }).press('End');
   await shows(log, 'high watermark 5');
+  // Its first click ends the lesson's last page, which moves the diagram under the pointer.
+  await arrows(page)
+    .getByRole('option', { name: /to reader Fetch/ })
+    .last()
+    .dblclick({ delay: 50 });
+  await page.getByRole('dialog', { name: /Fetch v\d+ response/ }).waitFor();
+  await press(page, 'Close');
   await log.getByRole('button', { name: /ABORT/ }).click();
   await page.getByRole('dialog', { name: 'Batch at offset 4 of orders-0' }).waitFor();
   await press(page, 'Close', 'Go to the start');
@@ -159,9 +165,15 @@ pageTest('a dropped arrow changes the run, and a link and a file reproduce it', 
   await stepTo(page, /lost/);
   await stepTo(page, /checkout to broker-2 +Produce/);
   assert.equal(await selectedRow(page).textContent(), retry);
-  await page.waitForFunction(() => history.state?.at > 0);
-  await page.reload();
-  await selectedRow(page).waitFor();
+
+  // Going to another view and back returns to the same run and moment.
+  await press(page, 'Go to the end');
+  await page.waitForFunction((end) => history.state?.at === end, runScenario(String(file)).events.length);
+  await press(page, 'Save', 'Open in Log');
+  await page.getByRole('heading', { name: 'Log', level: 1 }).waitFor();
+  await shows(page, 'order-3');
+  await page.goBack();
+  await shows(page, 'How it ended');
 
   await press(page, 'Save', 'Open in Capture');
   await page.getByRole('heading', { name: 'Capture', level: 1 }).waitFor();
@@ -209,9 +221,9 @@ pageTest(
 pageTest('the recording walks the real coordinator through a commit and an abort', async ({ page, open }) => {
   await open('#/lab/recorded');
   const states = [];
-  while (await button(page, 'Next').isVisible()) {
+  while (await page.locator('.button-primary', { hasText: 'Next' }).isVisible()) {
     await page.keyboard.press('ArrowRight');
-    const state = await page.getByRole('img', { name: /^Coordinator/ }).getAttribute('aria-label');
+    const state = await page.locator('.states svg').getAttribute('aria-label');
     if (state !== states.at(-1)) states.push(state);
   }
   assert.deepEqual(

@@ -52,8 +52,6 @@ const FATES = {
 
 const ROW_HEIGHT = 36;
 const LINE_Y = 27;
-const MIN_LANE_WIDTH = 92;
-const TIME_WIDTH = 72;
 
 type ListProps = 'label' | 'count' | 'height' | 'selected' | 'onSelect' | 'onActivate' | 'onKeyDown';
 
@@ -63,10 +61,9 @@ interface Props extends Pick<VirtualListProps, ListProps> {
 }
 
 export function SequenceDiagram({ actors, row, ...list }: Props) {
-  const style = { minWidth: TIME_WIDTH + actors.length * MIN_LANE_WIDTH, '--time-width': `${TIME_WIDTH}px` };
   return (
     <div className="sequence">
-      <div className="sequence-sheet" style={style}>
+      <div className="sequence-sheet" style={{ '--lanes': actors.length } as CSSProperties}>
         <div className="sequence-actors">
           {actors.map(({ id, label, detail, badge }) => (
             <div key={id} className="sequence-actor" title={detail ? `${label}: ${detail}` : label}>

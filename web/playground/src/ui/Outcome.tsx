@@ -25,7 +25,7 @@ export function Outcome({ kind, children }: { kind: OutcomeKind; children?: Reac
 export function OutcomeLegend({ kinds = KINDS }: { kinds?: readonly OutcomeKind[] }) {
   return (
     <ul className="outcome-legend" aria-label="Legend">
-      {kinds.map((kind) => (
+      {KINDS.filter((kind) => kinds.includes(kind)).map((kind) => (
         <li key={kind}>
           <span className={`outcome-fill outcome-${kind}`} />
           {OUTCOMES[kind].label}

@@ -6,6 +6,7 @@ import {
   useEffectEvent,
   useId,
   useLayoutEffect,
+  useRef,
 } from 'react';
 import { classes } from '../lib/classes';
 import { useRowWindow } from './row-window';
@@ -42,6 +43,8 @@ export function VirtualList(props: VirtualListProps) {
   const reveal = props.reveal ?? selected;
   const role = props.role ?? (onSelect ? 'listbox' : 'list');
   const id = useId();
+  // Selecting can move the list, so that the second half of a double click lands on another row.
+  const pressed = useRef<number>(undefined);
   const rows = useRowWindow(count, rowHeight);
   const { first, last } = rows;
 
@@ -79,8 +82,11 @@ export function VirtualList(props: VirtualListProps) {
       style: { top: rows.topOf(index), height: rowHeight, ...style },
       ...(role !== 'tree' && { 'aria-posinset': index + 1, 'aria-setsize': count }),
       ...(role !== 'list' && { 'aria-selected': index === selected }),
-      onClick: () => onSelect?.(index),
-      onDoubleClick: () => onActivate?.(index),
+      onMouseDown: ({ detail }) => {
+        if (detail === 1) pressed.current = index;
+      },
+      onClick: ({ detail }) => detail < 2 && onSelect?.(index),
+      onDoubleClick: () => onActivate?.(pressed.current ?? index),
       ...custom,
     };
     return (

@@ -19,16 +19,9 @@ const MAX_SINGLE_RECORDS = 4;
 const MAX_STRETCHES_SHOWN = 24;
 
 function stretchesOf(seen: Seen[], logs: Log[]): Stretch[] {
-  const statuses = new Map(
-    logs.flatMap(({ batches }) =>
-      batches.flatMap((batch) =>
-        batch.records.map(({ offset }) => [`${nameOf(batch)} ${offset}`, batch.status] as const),
-      ),
-    ),
-  );
   const stretches: Stretch[] = [];
   seen.forEach((record, place) => {
-    const status = statuses.get(`${nameOf(record)} ${record.offset}`) ?? 'plain';
+    const status = statusOf(record, logs);
     const open = stretches.at(-1);
     if (seen.length > MAX_SINGLE_RECORDS && open?.status === status && follows(open.last, record)) {
       open.records.push(record);
@@ -40,9 +33,22 @@ function stretchesOf(seen: Seen[], logs: Log[]): Stretch[] {
   return stretches;
 }
 
+/** Looks up a record's batch by bisection, as this runs at every step over all that was seen. */
+function statusOf({ topic, partition, offset }: Seen, logs: Log[]): OutcomeKind {
+  const batches = logs.find((log) => log.topic === topic && log.partition === partition)?.batches ?? [];
+  let [low, high] = [0, batches.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((batches[middle]?.lastOffset ?? offset) < offset) low = middle + 1;
+    else high = middle;
+  }
+  return batches[low]?.status ?? 'plain';
+}
+
 function follows(before: Seen, record: Seen): boolean {
   return (
-    nameOf(record) === nameOf(before) &&
+    record.topic === before.topic &&
+    record.partition === before.partition &&
     record.offset === before.offset + 1n &&
     record.repeat === before.repeat &&
     record.skipped === before.skipped

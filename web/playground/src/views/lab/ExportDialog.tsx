@@ -5,6 +5,7 @@ import { useAsync } from '../../lib/async';
 import { download } from '../../lib/files';
 import { Button, Dialog, ErrorNotice } from '../../ui';
 import { openInCaptureView } from '../capture/open';
+import { openInLogView } from '../log/open';
 import type { Simulator } from './lab.worker';
 
 interface Props {
@@ -22,6 +23,10 @@ export function ExportDialog({ simulator, scenario, onClose }: Props) {
   function saveLogs() {
     const files = Object.fromEntries((logs.value ?? []).map(({ path, bytes }) => [path, bytes]));
     download(`${name}-logs.zip`, zipSync(files));
+  }
+
+  function openLogs() {
+    openInLogView((logs.value ?? []).map(({ path, bytes }) => ({ name: path, data: bytes })));
   }
 
   function withCapture(use: (file: File) => void) {
@@ -42,8 +47,11 @@ export function ExportDialog({ simulator, scenario, onClose }: Props) {
           </Button>
         </Choice>
         <Choice about="Each partition's directory at the end of the run, with real segment files that Kafka's own tools read.">
-          <Button icon="download" disabled={!logs.value} onClick={saveLogs}>
+          <Button icon="download" disabled={!logs.value?.length} onClick={saveLogs}>
             Logs (.zip)
+          </Button>
+          <Button variant="quiet" disabled={!logs.value?.length} onClick={openLogs}>
+            Open in Log
           </Button>
         </Choice>
         <Choice about="The run's frames as TCP packets, for Wireshark or the Capture view.">

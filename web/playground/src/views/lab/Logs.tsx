@@ -19,7 +19,7 @@ interface Props {
 export function Logs({ world, ...rest }: Props) {
   const statuses = new Set(world.logs.flatMap(({ batches }) => batches.map(({ status }) => status)));
   return (
-    <Panel title="Logs" actions={<OutcomeLegend kinds={[...statuses].sort()} />} className="lab-strips">
+    <Panel title="Logs" actions={<OutcomeLegend kinds={[...statuses]} />} className="lab-strips">
       {world.logs.map((log) => (
         <Partition key={nameOf(log)} log={log} {...rest} />
       ))}
