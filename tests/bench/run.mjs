@@ -32,7 +32,5 @@ const flags = [
   ...(values['cpu-time'] ? ['--cpu-time'] : []),
 ];
 for (const name of positionals.length > 0 ? positionals : withPeer) {
-  const script = join(folder, `${name}.mjs`);
-  if (withPeer.includes(name)) run(nodeForPeer(), [script, ...flags]);
-  else run(process.execPath, [script]);
+  run(withPeer.includes(name) ? nodeForPeer() : process.execPath, [join(folder, `${name}.mjs`), ...flags]);
 }

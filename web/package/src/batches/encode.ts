@@ -149,7 +149,7 @@ function build(
     let end = address + tableLength + dataLength;
     for (let index = 0; index < long.length; index++) {
       // A getter may have detached or resized a buffer since it was measured.
-      if (end + long[index].length > address + length) break;
+      if (long[index].length === 0 || end + long[index].length > address + length) break;
       bytes.set(long[index], end);
       end += long[index].length;
     }
