@@ -7,6 +7,7 @@ import { heading, microseconds, ratio, table } from './support/report.mjs';
 const PEERS = ['kafka-protocol', 'kafka-wire-codec', 'krabka-protocol'];
 const target = join(root, 'target/native-bench');
 const results = join(target, 'criterion');
+const isResult = (folder) => folder !== 'report';
 
 rmSync(results, { recursive: true, force: true });
 // krabka-protocol asks for a newer compiler than it needs.
@@ -15,12 +16,14 @@ run('cargo', ['bench', ...manifest, '--', '--quiet'], { ...process.env, CARGO_TA
 
 heading('Native Rust', probe('rustc', ['--version']));
 const row = table('Case', 'kafka-xray', ...PEERS.map((peer) => `vs ${peer}`));
-for (const group of readdirSync(results).sort()) {
+for (const group of readdirSync(results).filter(isResult).sort()) {
   const medians = new Map(
-    readdirSync(join(results, group)).map((side) => {
-      const { median } = JSON.parse(readFileSync(join(results, group, side, 'new/estimates.json'), 'utf8'));
-      return [side, median.point_estimate / 1000];
-    }),
+    readdirSync(join(results, group))
+      .filter(isResult)
+      .map((side) => {
+        const { median } = JSON.parse(readFileSync(join(results, group, side, 'new/estimates.json'), 'utf8'));
+        return [side, median.point_estimate / 1000];
+      }),
   );
   const ours = medians.get('kafka-xray');
   row(group, microseconds(ours), ...PEERS.map((peer) => ratio(medians.get(peer), ours)));

@@ -150,8 +150,8 @@ fn compare_encoding(
     });
 
     let mut out = BytesMut::new();
-    let mut compare = |name, write: &dyn Fn(&mut BytesMut)| {
-        let mut rewrite = |check| {
+    let mut compare = |name: &str, write: &dyn Fn(&mut BytesMut)| {
+        let mut rewrite = |check: bool| {
             out.clear();
             write(&mut out);
             assert!(!check || out == batch, "{name}");
