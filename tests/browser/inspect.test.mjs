@@ -106,6 +106,7 @@ pageTest('a failure names its cause and marks its byte', async ({ page, open }) 
 
   await openFile(page, Buffer.from(fixture('transaction/transaction-state.log')).fill(9, 30, 31));
   await alert('A checksum does not match');
+  await explained(page, 'batches[0].crc');
   await field(page, 'baseTimestamp').first().waitFor();
 
   await paste(page, '16 03 01 00 f4 01 00 00 f0');

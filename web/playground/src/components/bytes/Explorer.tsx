@@ -33,7 +33,7 @@ export function Explorer({ worker, bytes, reading, showSecrets, ...look }: Props
   const opened = useAsync(async () => {
     const roots = await worker.call('open', { bytes, reading, showSecrets });
     const model = new FieldTreeModel(bytes, roots, (id) => worker.call('children', id));
-    return { model, masked: showSecrets ? [] : reading.secrets, fault: reading.fault?.offset ?? undefined };
+    return { model, masked: showSecrets ? [] : reading.secrets, fault: placeOf(reading.fault) };
   }, [worker, bytes, reading, showSecrets]);
   if (opened.error) return <ErrorNotice error={opened.error} />;
   if (!opened.value) return <div className="bytes-waiting muted">Reading the fields…</div>;
@@ -41,6 +41,12 @@ export function Explorer({ worker, bytes, reading, showSecrets, ...look }: Props
   return (
     <Panes {...look} model={model} masked={masked} select={look.select ?? fault} busy={opened.loading} />
   );
+}
+
+/** A bad checksum is reported at the start of its batch, but its own field says more. */
+function placeOf(fault: Reading['fault']): Look['select'] {
+  const isGrouped = /\[\d{4}/.test(fault?.path ?? '');
+  return fault?.code === 'BAD_CHECKSUM' && !isGrouped ? `${fault.path}.crc` : (fault?.offset ?? undefined);
 }
 
 interface Selection {
@@ -93,6 +99,7 @@ function Panes({ model, masked, busy, label, select, marks, compact, heading }: 
   const [hovered, setHovered] = useState<FieldNode>();
   const node = selection?.node;
   const container = containerOf(node);
+  const isParent = node?.hasChildren && node.role !== 'compressed';
   const buffer = node?.buffer ?? model.bytes;
   const showBytes = useLoadingOfShownBytes(model, container, onError);
 
@@ -143,7 +150,8 @@ function Panes({ model, masked, busy, label, select, marks, compact, heading }: 
             height="var(--bytes-hex-height)"
             marks={container ? undefined : marks}
             masked={container ? undefined : masked}
-            selection={node}
+            selection={isParent ? undefined : node}
+            scope={isParent ? node : undefined}
             hovered={hovered?.buffer === buffer && containerOf(hovered) === container ? hovered : undefined}
             cursor={selection?.cursor}
             classOf={classOf}

@@ -18,6 +18,8 @@ interface Props {
   /** Bytes to show as dots. */
   masked?: readonly ByteRange[];
   selection?: ByteRange;
+  /** Bytes outside this range lose their colours. */
+  scope?: ByteRange;
   hovered?: ByteRange;
   cursor?: number;
   classOf?: (position: number) => string | undefined;
@@ -68,6 +70,7 @@ export function HexView(props: Props) {
     const className = classes(
       props.classOf?.(position),
       within(props.selection, position) && 'bytes-selected',
+      props.scope && !within(props.scope, position) && 'bytes-outside',
       within(props.hovered, position) && 'bytes-hovered',
       props.marks?.some((range) => within(range, position)) && 'bytes-marked',
       position === cursor && 'bytes-cursor',

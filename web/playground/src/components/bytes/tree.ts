@@ -75,6 +75,8 @@ export class FieldTreeModel {
     let closest: FieldNode | undefined;
     let nodes = this.roots;
     for (;;) {
+      // Of a long list, only the first group is searched.
+      if (nodes[0]?.role === 'group') nodes = await this.#load(nodes[0]);
       const next = nodes.find((node) => path.startsWith(node.path) && leadsThere(node));
       if (!next?.hasChildren || next.path === path) return next ?? closest;
       closest = next;
