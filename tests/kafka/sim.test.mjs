@@ -125,8 +125,8 @@ function simulate(seed, transactionVersion) {
       { do: 'wait', ms: 50 },
     );
     const run = runScenario(scenario);
-    const { state = 'UNINITIALIZED', epoch = -1 } =
-      stateAt(run, run.events.length).producers.find((each) => each.actor === actor) ?? {};
+    const { producers, logs } = stateAt(run, run.events.length);
+    const { state = 'UNINITIALIZED', epoch = -1 } = producers.find((each) => each.actor === actor) ?? {};
     const { error } =
       call === 'restart'
         ? {}
@@ -135,6 +135,7 @@ function simulate(seed, transactionVersion) {
     calls.push({
       line: `${actor}${seed} ${ids[actor]} ${call} ${topic} v${number}`,
       answer: `${error ?? 'NONE'} ${state} ${epoch}`,
+      end: logs[0].highWatermark,
     });
   }
   scenario.steps.push({ actor: 'read_committed', do: 'read' }, { actor: 'read_uncommitted', do: 'read' });
@@ -142,18 +143,27 @@ function simulate(seed, transactionVersion) {
   return { topic, calls, ...stateAt(run, run.events.length) };
 }
 
+function readTo(reader, topic, isolation, end) {
+  return waitFor(`${topic} to end at ${end} under ${isolation}`, async () => {
+    const { records, endOffset } = await reader.read(topic, { isolation });
+    return BigInt(endOffset) === end && records;
+  });
+}
+
+async function compareCalls(producers, reader, { topic, calls }) {
+  for (const [index, { line, answer, end }] of calls.entries()) {
+    assert.equal(answer, await producers.ask(line), line);
+    // A marker is written after its call returns, and would race with the next call's record.
+    const wroteMarker = !line.includes(' send ') && end > (calls[index - 1]?.end ?? 0n);
+    if (wroteMarker) await readTo(reader, topic, 'read_uncommitted', end);
+  }
+}
+
 async function compareLogs(reader, { topic, logs: [log], consumers }) {
+  const text = ({ offset, value }) => `${offset} ${value}`;
   for (const { name: isolation, seen } of consumers) {
-    const end = Number(isolation === 'read_committed' ? log.lastStableOffset : log.highWatermark);
-    const { records } = await waitFor(`${topic} to end at ${end} under ${isolation}`, async () => {
-      const read = await reader.read(topic, { isolation });
-      return read.endOffset === end && read;
-    });
-    // Offsets are left out: on a real broker a marker races with another producer's next write.
-    assert.deepEqual(
-      records.map(({ value }) => `${value}`),
-      seen.map(({ value }) => value),
-    );
+    const end = isolation === 'read_committed' ? log.lastStableOffset : log.highWatermark;
+    assert.deepEqual(seen.map(text), (await readTo(reader, topic, isolation, end)).map(text));
   }
 }
 
@@ -172,9 +182,7 @@ for (const transactionVersion of [1, 2]) {
     );
     for (const script of scripts) {
       await cluster.createTopic(script.topic);
-      const real = [];
-      for (const { line } of script.calls) real.push({ line, answer: await producers.ask(line) });
-      assert.deepEqual(script.calls, real);
+      await compareCalls(producers, reader, script);
       await compareLogs(reader, script);
     }
     const answers = scripts.flatMap(({ calls }) => calls.map(({ answer }) => answer)).join();
