@@ -113,7 +113,7 @@ for (const transactionVersion of [1, 2]) {
       await workload.cluster.createTopic('stamped', { config: stamped });
       const silent = await workload.producer('silent', {
         'transactional.id': 'silent',
-        'transaction.timeout.ms': 1000,
+        'transaction.timeout.ms': 4000,
       });
       await silent.begin();
       await silent.send('mixed', [{ value: 'times out' }]);
