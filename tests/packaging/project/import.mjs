@@ -1,0 +1,3 @@
+import { result } from './by-name.mjs';
+
+console.log(await result);

@@ -1,0 +1,57 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after } from 'node:test';
+import { root } from '../../../pkg-scripts/process.mjs';
+
+export const tools = join(root, 'tests/packaging');
+
+/** What `project/job.mjs` gives. The counts are those of a real broker in the same case. */
+export const EXPECTED = {
+  producerId: '5258986265376043509',
+  encodesAgain: true,
+  value: 'world',
+  watermarks: [0, 2],
+  captured: ['InitProducerId'],
+  views: [40, 60],
+};
+
+/** Runs a program, and gives its output or fails with it. */
+export function run(program, args, options) {
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    encoding: 'utf8',
+    timeout: 900_000,
+    ...options,
+  });
+  assert.equal(status, 0, `${program} ${args.join(' ')}\n${error ?? ''}${stdout}${stderr}`);
+  return stdout;
+}
+
+/** The path of one of the programs in this folder's package.json, installed on first use. */
+export function tool(name) {
+  if (!existsSync(join(tools, 'node_modules/.bin', name))) run('npm', ['ci'], { cwd: tools });
+  return join(tools, 'node_modules/.bin', name);
+}
+
+export function emptyFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'kafka-xray-'));
+  after(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export function pack() {
+  const folder = emptyFolder();
+  const output = run('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], { cwd: root });
+  return join(folder, output.trim().split('\n').at(-1));
+}
+
+/** An empty project with the example programs, into which `source` is installed. */
+export function projectWith(source, env = process.env) {
+  const project = emptyFolder();
+  cpSync(join(tools, 'project'), project, { recursive: true });
+  writeFileSync(join(project, 'package.json'), '{ "private": true, "type": "module" }');
+  run('npm', ['install', source], { cwd: project, env });
+  return project;
+}
