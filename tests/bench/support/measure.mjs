@@ -26,8 +26,10 @@ export async function race(sides) {
     runs.push({ name, run, calls: await callsPerSample(run), samples: [] });
   }
   for (let round = 0; round < ROUNDS; round++) {
-    for (const { run, calls, samples } of runs) samples.push((await time(run, calls)) / calls);
-    runs.push(runs.shift());
+    for (let turn = 0; turn < runs.length; turn++) {
+      const { run, calls, samples } = runs[(round + turn) % runs.length];
+      samples.push((await time(run, calls)) / calls);
+    }
   }
   return Object.fromEntries(runs.map(({ name, samples }) => [name, median(samples) * 1000]));
 }
