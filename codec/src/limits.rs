@@ -18,7 +18,7 @@ pub struct Limits {
     /// Decompressed bytes over all the batches of one call. Default: 1 GiB.
     pub max_decompressed_bytes: usize,
     /// Array elements, tagged fields, batches, records and headers decoded in one call. One byte
-    /// can become a large struct, so the input's size alone bounds too little. Default: 5,000,000.
+    /// can become a large struct, so the input's size alone bounds too little. Default: 2,000,000.
     pub max_elements: usize,
 }
 
@@ -28,7 +28,7 @@ impl Limits {
         max_frame_bytes: 256 * MIB,
         max_batch_bytes: 256 * MIB,
         max_decompressed_bytes: 1024 * MIB,
-        max_elements: 5_000_000,
+        max_elements: 2_000_000,
     };
 }
 

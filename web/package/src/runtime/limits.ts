@@ -10,7 +10,7 @@ export interface Limits {
   maxBatchBytes?: number;
   /** Decompressed bytes over all the batches of one call. Default: 1 GiB. */
   maxDecompressedBytes?: number;
-  /** Array elements, tagged fields, batches, records and headers in one call. Default: 5,000,000. */
+  /** Array elements, tagged fields, batches, records and headers in one call. Default: 2,000,000. */
   maxElements?: number;
 }
 
