@@ -136,9 +136,10 @@ export class TapeReader {
   }
 
   private spelledOut(): string {
-    let text = '';
-    for (let unit = this.int(); unit !== END; unit = this.int()) text += String.fromCharCode(unit);
-    return text;
+    const units = this.words.subarray(this.word, this.words.indexOf(END, this.word));
+    this.word += units.length + 1;
+    // In one call, since a string built a unit at a time holds 32 bytes for each.
+    return Reflect.apply(String.fromCharCode, null, units);
   }
 }
 
