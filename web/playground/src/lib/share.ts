@@ -9,6 +9,8 @@ const VERSION = '1';
 const MAX_TOKEN_LENGTH = 64_000;
 const MAX_STATE_BYTES = 4 * 1024 * 1024;
 
+class TooLarge extends Error {}
+
 export async function shareLink(path: string, state: unknown): Promise<string> {
   return new URL(href(path, { s: await encodeShare(state) }), location.href).href;
 }
@@ -37,7 +39,7 @@ export async function decodeShare(token: string): Promise<unknown> {
     const json = packed.pipeThrough(new DecompressionStream('deflate'));
     return JSON.parse(await readCapped(json), fromJson);
   } catch (cause) {
-    if (cause instanceof RangeError) throw cause;
+    if (cause instanceof TooLarge) throw cause;
     throw new Error('This link is damaged or was cut short. Ask for the whole link.', { cause });
   }
 }
@@ -50,7 +52,7 @@ async function readCapped(stream: ReadableStream<Uint8Array<ArrayBuffer>>): Prom
     size += next.value.length;
     if (size > MAX_STATE_BYTES) {
       await reader.cancel();
-      throw new RangeError(`This link unpacks to more than ${formatCount(MAX_STATE_BYTES)} bytes.`);
+      throw new TooLarge(`This link unpacks to more than ${formatCount(MAX_STATE_BYTES)} bytes.`);
     }
     chunks.push(next.value);
   }
@@ -65,9 +67,15 @@ function toJson(_key: string, value: unknown): unknown {
 
 function fromJson(_key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  if ('$bigint' in value) return BigInt(String(value.$bigint));
+  if ('$bigint' in value) return toBigInt(String(value.$bigint));
   if ('$bytes' in value) return fromBase64Url(String(value.$bytes));
   return value;
+}
+
+/** Some engines take quadratic time over a long number. */
+function toBigInt(digits: string): bigint {
+  if (!/^-?\d{1,40}$/.test(digits)) throw new SyntaxError('not an integer');
+  return BigInt(digits);
 }
 
 function toBase64Url(bytes: Uint8Array): string {

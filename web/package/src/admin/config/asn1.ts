@@ -7,12 +7,14 @@ const MAX_DEPTH = 32;
 export class Asn1 {
   readonly #tag: number;
   readonly #content: Buffer;
+  readonly #depth: number;
   /** The whole element, tag and length included. */
   readonly encoded: Buffer;
 
   /** Reads the element at the start of `bytes`. */
   constructor(bytes: Buffer, depth = 0) {
     if (depth > MAX_DEPTH) throw new RangeError('nested too deeply');
+    this.#depth = depth;
     this.#tag = bytes.readUInt8(0);
     const first = bytes.readUInt8(1);
     const lengthBytes = first > INDEFINITE_LENGTH ? first - INDEFINITE_LENGTH : 0;
@@ -29,7 +31,7 @@ export class Asn1 {
   get children(): Asn1[] {
     const children: Asn1[] = [];
     for (let at = 0; at < this.#content.length; at += children[children.length - 1].encoded.length) {
-      children.push(new Asn1(this.#content.subarray(at)));
+      children.push(new Asn1(this.#content.subarray(at), this.#depth + 1));
     }
     return children;
   }

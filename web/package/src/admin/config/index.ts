@@ -19,7 +19,7 @@ export async function readOptions(path: string): Promise<FileOptions> {
   }
 }
 
-async function toOptions(properties: Properties): Promise<FileOptions> {
+export async function toOptions(properties: Properties): Promise<FileOptions> {
   const protocol = readProtocol(properties);
   return {
     clientId: properties.get('client.id'),

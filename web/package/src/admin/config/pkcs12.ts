@@ -19,6 +19,7 @@ const KEY_BAG = '1.2.840.113549.1.12.10.1.1';
 const SHROUDED_KEY_BAG = '1.2.840.113549.1.12.10.1.2';
 const CERTIFICATE_BAG = '1.2.840.113549.1.12.10.1.3';
 const MAX_ITERATIONS = 1_000_000;
+const MAX_ITERATIONS_IN_ALL = 4 * MAX_ITERATIONS;
 
 /** Digests, their HMACs, and ciphers, by Node's names. */
 const ALGORITHMS: Record<string, string> = {
@@ -53,21 +54,42 @@ export class LockedStore extends Error {
   }
 }
 
+/** The iterations that one store may ask for, which each of its parts chooses for itself. */
+class Effort {
+  #left = MAX_ITERATIONS_IN_ALL;
+
+  take(count: Asn1 | undefined): number {
+    const iterations = count?.integer ?? 1;
+    this.#left -= iterations;
+    if (iterations > MAX_ITERATIONS || this.#left < 0) throw new LockedStore('algorithm');
+    return iterations;
+  }
+}
+
+interface Lock {
+  password: string;
+  /** Which password is wrong if this one opens nothing. */
+  blame: LockedStore['reason'];
+  effort: Effort;
+}
+
 /** Keys are read only if `keyPassword` is given. */
 export function readPkcs12(bytes: Buffer, password: string, keyPassword?: string): Store {
+  const lock: Lock = { password, blame: 'password', effort: new Effort() };
   const [, authenticated, mac] = new Asn1(bytes).children;
   const safes = content(authenticated).octets;
-  if (mac && !macMatches(mac, safes, password)) throw new LockedStore('password');
+  if (mac && !macMatches(mac, safes, lock)) throw new LockedStore('password');
 
   const store: Store = { certificates: [], keys: [] };
   for (const safe of new Asn1(safes).children) {
-    for (const bag of new Asn1(openSafe(safe, password)).children) {
+    for (const bag of new Asn1(openSafe(safe, lock)).children) {
       const kind = bag.children[0].oid;
       if (kind === CERTIFICATE_BAG)
         store.certificates.push(new X509Certificate(content(content(bag)).octets));
       else if (keyPassword === undefined) continue;
       else if (kind === KEY_BAG) store.keys.push(privateKey(content(bag).encoded));
-      else if (kind === SHROUDED_KEY_BAG) store.keys.push(shroudedKey(content(bag), keyPassword));
+      else if (kind === SHROUDED_KEY_BAG)
+        store.keys.push(shroudedKey(content(bag), { ...lock, password: keyPassword, blame: 'key password' }));
     }
   }
   return store;
@@ -78,15 +100,15 @@ function content(typed: Asn1): Asn1 {
   return typed.children[1].children[0];
 }
 
-function openSafe(safe: Asn1, password: string): Buffer {
+function openSafe(safe: Asn1, lock: Lock): Buffer {
   if (safe.children[0].oid === DATA) return content(safe).octets;
   const [, scheme, encrypted] = content(safe).children[1].children;
-  return decrypt(scheme, encrypted.octets, password, 'password');
+  return decrypt(scheme, encrypted.octets, lock);
 }
 
-function shroudedKey(shrouded: Asn1, password: string): KeyObject {
+function shroudedKey(shrouded: Asn1, lock: Lock): KeyObject {
   const [scheme, encrypted] = shrouded.children;
-  return privateKey(decrypt(scheme, encrypted.octets, password, 'key password'));
+  return privateKey(decrypt(scheme, encrypted.octets, lock));
 }
 
 function privateKey(key: Buffer): KeyObject {
@@ -99,34 +121,28 @@ function algorithmOf(identifier: Asn1): string {
   return name;
 }
 
-function iterationsOf(count: Asn1 | undefined): number {
-  const iterations = count?.integer ?? 1;
-  if (iterations > MAX_ITERATIONS) throw new LockedStore('algorithm');
-  return iterations;
-}
-
-function macMatches(mac: Asn1, data: Buffer, password: string): boolean {
+function macMatches(mac: Asn1, data: Buffer, { password, effort }: Lock): boolean {
   const [digestInfo, salt, count] = mac.children;
   const [identifier, expected] = digestInfo.children;
   const digest = algorithmOf(identifier);
-  const key = derive(digest, password, salt.octets, iterationsOf(count), PURPOSE.mac, expected.octets.length);
+  const key = derive(digest, password, salt.octets, effort.take(count), PURPOSE.mac, expected.octets.length);
   return createHmac(digest, key).update(data).digest().equals(expected.octets);
 }
 
-function decrypt(scheme: Asn1, data: Buffer, password: string, blame: LockedStore['reason']): Buffer {
+function decrypt(scheme: Asn1, data: Buffer, lock: Lock): Buffer {
   const [kind, parameters] = scheme.children;
   if (kind.oid !== PBES2 && kind.oid !== SHA1_TRIPLE_DES) throw new LockedStore('algorithm');
-  const decipher = createDecipheriv(...(kind.oid === PBES2 ? pbes2 : tripleDes)(parameters, password));
+  const decipher = createDecipheriv(...(kind.oid === PBES2 ? pbes2 : tripleDes)(parameters, lock));
   try {
     return Buffer.concat([decipher.update(data), decipher.final()]);
   } catch {
-    throw new LockedStore(blame);
+    throw new LockedStore(lock.blame);
   }
 }
 
 type Cipher = [name: string, key: Buffer, iv: Buffer];
 
-function pbes2(parameters: Asn1, password: string): Cipher {
+function pbes2(parameters: Asn1, { password, effort }: Lock): Cipher {
   const [derivation, encryption] = parameters.children;
   const [salt, count, ...optional] = derivation.children[1].children;
   const hmac = optional.find((field) => field.isConstructed);
@@ -135,17 +151,18 @@ function pbes2(parameters: Asn1, password: string): Cipher {
   const key = pbkdf2Sync(
     password,
     salt.octets,
-    iterationsOf(count),
+    effort.take(count),
     keyBytes,
     hmac ? algorithmOf(hmac) : 'sha1',
   );
   return [cipher, key, encryption.children[1].octets];
 }
 
-function tripleDes(parameters: Asn1, password: string): Cipher {
+function tripleDes(parameters: Asn1, { password, effort }: Lock): Cipher {
   const [salt, count] = parameters.children;
+  const iterations = effort.take(count);
   const material = (purpose: number, size: number): Buffer =>
-    derive('sha1', password, salt.octets, iterationsOf(count), purpose, size);
+    derive('sha1', password, salt.octets, iterations, purpose, size);
   return ['des-ede3-cbc', material(PURPOSE.key, 24), material(PURPOSE.iv, 8)];
 }
 
