@@ -59,7 +59,7 @@ function limitedTo(expected, actual) {
 }
 
 /** How our codec names a sample, and its functions for that kind. */
-function codecFor({ kind, name, version, header = {}, apiKey }) {
+export function codecFor({ kind, name, version, header = {}, apiKey }) {
   if (kind === 'stored') {
     const head = { message: name, version };
     return { head, encode: encodeMessage, decode: (bytes) => decodeMessage(bytes, head) };

@@ -1,0 +1,136 @@
+// Each target's first inputs, made from the fixtures. A target's own file describes its format.
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { deflateSync, gunzipSync } from 'node:zlib';
+
+const FIXTURES = fileURLToPath(new URL('../fixtures', import.meta.url));
+const KINDS = ['request', 'response', 'stored'];
+const PATTERNS = [
+  'payments-.*',
+  '(?i)a{2,5}(b|c)+?$',
+  '^[[:alpha:]\\d\\p{Greek}-]*\\b',
+  '(?P<name>\\x{41}\\101\\Qa.b\\E)[^\\PL]\\z',
+];
+
+const concat = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
+const read = (path) => readFileSync(join(FIXTURES, path));
+const lines = (bytes) => String(bytes).trimEnd().split('\n');
+
+function paths(folder, pattern) {
+  const all = readdirSync(join(FIXTURES, folder), { recursive: true }).map((name) => join(folder, name));
+  return all.filter((path) => pattern.test(path) && statSync(join(FIXTURES, path)).isFile());
+}
+
+const files = (folder, pattern) => paths(folder, pattern).map(read);
+
+function frames() {
+  return lines(read('messages/frames.txt')).map((line) => {
+    const [kind, name, version, hex = ''] = line.split(' ');
+    return { kind: KINDS.indexOf(kind), name, version: Number(version), bytes: Buffer.from(hex, 'hex') };
+  });
+}
+
+function messages() {
+  return frames().flatMap(({ kind, name, version, bytes }) => {
+    const seed = (kind, content) => concat([kind, version], `${name}\n`, content);
+    // Where the body starts, if the header has no tagged fields or only an empty section of them.
+    const header = kind === 0 && bytes.length > 14 ? 14 + Math.max(bytes.readInt16BE(12), 0) : 8;
+    const bodies = /^(ApiVersions|ConsumerGroupHeartbeat|Fetch|Produce)Re/.test(name)
+      ? [header, header + 1]
+      : [];
+    return [seed(kind, bytes), ...bodies.map((start) => seed(2, bytes.subarray(start)))];
+  });
+}
+
+function batches() {
+  const samples = lines(gunzipSync(read('batches/samples.jsonl.gz')));
+  return [...samples.map((line) => Buffer.from(JSON.parse(line).bytes.$hex, 'hex')), ...files('', /\.log$/)];
+}
+
+function compression() {
+  return batches()
+    .filter((bytes) => bytes[16] === 2)
+    .flatMap((bytes) => {
+      const [codec, payload] = [bytes[22] & 7, bytes.subarray(61, 12 + bytes.readInt32BE(8))];
+      return codec === 0 ? [1, 2, 3, 4].map((id) => concat([id + 8], payload)) : [concat([codec], payload)];
+    });
+}
+
+function pastes() {
+  const strings = (value) =>
+    typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(strings);
+  const someFrames = frames().filter((_, index) => index % 8 === 0);
+  return [
+    ...files('paste', /\.txt$/),
+    ...strings(JSON.parse(read('paste/printed.json'))),
+    ...JSON.parse(read('transaction/run.json')).frames.map(({ hex }) => Buffer.from(hex, 'hex')),
+    ...someFrames.map(({ bytes }) => bytes),
+    ...batches(),
+  ];
+}
+
+function logs() {
+  const folders = new Set(paths('', /\d{20}\.log$/).map((path) => join(path, '..')));
+  const checkpoint = ['\n==> replication-offset-checkpoint\n', '0\n1\norders 0 9\n'];
+  return [...folders].flatMap((folder) => {
+    const parts = paths(folder, /(?<!\.json)$/).flatMap((path) => [
+      `\n==> ${relative(join(folder, '..'), path)}\n`,
+      read(path),
+    ]);
+    return [concat([0x13], ...parts), concat([0x32], ...parts, ...checkpoint)];
+  });
+}
+
+function scenarios() {
+  return [...files('scenarios', /\.json$/), ...files('../../sim/lessons', /\.json$/)];
+}
+
+function links() {
+  const states = [...files('scenarios', /\.json$/), '{"id":{"$bigint":"7"},"key":{"$bytes":"AAE"}}'];
+  return [
+    ...Object.values(JSON.parse(read('paste/links.json'))).map((link) => link.split('?')[1]),
+    ...states,
+    ...states.map((state) => `s=1.${deflateSync(state).toString('base64url')}`),
+  ];
+}
+
+function properties() {
+  const inline = (path) => String(read(path)).trimEnd().replaceAll('\n', '\\\n');
+  const sasl =
+    '# A comment\nsecurity.protocol=SASL_PLAINTEXT\nsasl.mechanism : PLAIN\nclient.id a\\u00e9\n' +
+    'request.timeout.ms=500\nsasl.jaas.config=Module required \\\n  username="a" /* b */ password=\'c\\\\101\';\n';
+  const client = inline('admin/client-encrypted.pem');
+  return [
+    sasl,
+    Buffer.from(`\ufeff${sasl}`, 'utf16le'),
+    `security.protocol=SSL\nssl.truststore.type=PEM\nssl.truststore.certificates=${inline('admin/ca.crt')}\n`,
+    `security.protocol=SSL\nssl.key.password=key-secret\nssl.keystore.key=${client}\n`,
+  ];
+}
+
+/** Each store also without its MAC, which no mutation would pass. */
+function stores() {
+  return files('admin', /\.p12$/).flatMap((store) => {
+    const bare = Buffer.from(store.subarray(0, 11 + store.readUInt16BE(9)));
+    bare.writeUInt16BE(bare.length - 4, 2);
+    return [store, bare];
+  });
+}
+
+export const RUST_SEEDS = {
+  messages,
+  batches,
+  compression,
+  pastes,
+  logs,
+  dump_text: () => files('log', /dump.*\.txt$/),
+  captures: () => [
+    ...files('capture', /\.pcap(ng|\.gz)?$/),
+    ...files('capture', /\.pcap\.gz$/).map((it) => gunzipSync(it)),
+  ],
+  scenarios,
+  patterns: () => PATTERNS.map((pattern) => `${pattern}\npayments-aab`),
+};
+
+export const JS_SEEDS = { links, properties, stores };
