@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { createReadStream, readFileSync } from 'node:fs';
+import { createReadStream, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
@@ -139,4 +141,20 @@ test("users' text cannot act on the terminal", () => {
   const { stdout, stderr } = command([], pcap);
   assert.ok(stdout.includes('a\\x1b[2J\\nb'));
   assert.ok(![...'\x1b\x07\x9b'].some((char) => (stdout + stderr).includes(char)));
+});
+
+test('a large file, which a second thread reads, prints as it does from standard input', (t) => {
+  const directory = mkdtempSync(join(tmpdir(), 'kafka-xray-'));
+  t.after(() => rmSync(directory, { recursive: true }));
+  const file = join(directory, 'large.pcap');
+  const body = { acks: 1, topicData: [{ name: 't', partitionData: [{ records: new Uint8Array(100_000) }] }] };
+  const frame = encodeRequest({ api: 'Produce', apiVersion: 9, correlationId: 1, clientId: 'app', body });
+  const sent = (_, time) => ({ time, client: 'a', server: 'b', direction: 'request', frame });
+  const cut = writePcap(Array.from({ length: 330 }, sent)).subarray(0, -5);
+  writeFileSync(file, cut);
+  const [threaded, piped] = [command([file]), command([], cut)];
+  assert.match(threaded.stdout, /330 requests/);
+  assert.deepEqual([threaded.status, threaded.stdout], [1, piped.stdout]);
+  writeFileSync(file, cut.fill(1));
+  assert.match(command([file]).stderr, /NOT_KAFKA: this is not a pcap/);
 });

@@ -22,40 +22,50 @@ export async function* readCapture(
 ): AsyncGenerator<CaptureEvent, void> {
   checkKeys(options, ['filter'], 'options');
   const matches = frameMatcher(options.filter ?? {});
-  for await (const events of readBatches(input, 'bytes')) {
-    for (const event of events) if (event.type !== 'frame' || matches(event)) yield event;
+  for await (const batch of readRaw(input, 'bytes')) {
+    for (const event of eventsOf(batch)) if (event.type !== 'frame' || matches(event)) yield event;
   }
 }
 
 /** Reads a capture for its report alone, which is faster than taking every frame. */
 export async function summarizeCapture(input: StreamInput): Promise<CaptureReport> {
-  for await (const [event] of readBatches(input, 'report')) if (event.type === 'report') return event.report;
+  return reportOf(readRaw(input, 'report'));
+}
+
+/** What to take from the reader: only the report, frames with empty `bytes` too, or everything. */
+export type Detail = 'report' | 'facts' | 'bytes';
+
+/** Some events as they left the module, in a form that can cross threads; and last, the report. */
+export type RawBatch = TapeParts | CaptureReport;
+
+export function eventsOf(batch: RawBatch): CaptureEvent[] {
+  return Array.isArray(batch) ? new Tape(batch).events() : [{ type: 'report', report: checked(batch) }];
+}
+
+export async function reportOf(batches: AsyncIterable<RawBatch>): Promise<CaptureReport> {
+  for await (const batch of batches) if (!Array.isArray(batch)) return checked(batch);
   throw new Error('the capture ended without a report');
 }
 
-/** Gives events some at a time: only the report, frames with empty `bytes` too, or everything. */
-export async function* readBatches(
-  input: StreamInput,
-  detail: 'report' | 'facts' | 'bytes',
-): AsyncGenerator<CaptureEvent[], void> {
+export async function* readRaw(input: StreamInput, detail: Detail): AsyncGenerator<RawBatch, void> {
   const reader = new capture.exports.CaptureReader();
-  function* ready(): Generator<CaptureEvent[]> {
+  function* ready(): Generator<TapeParts> {
     if (detail === 'report') return reader.discard();
     for (let parts = reader.take(detail === 'bytes'); parts; parts = reader.take(detail === 'bytes')) {
-      yield new Tape(parts as TapeParts).events();
+      yield parts as TapeParts;
     }
   }
   try {
     for await (const chunk of chunksOf(input, 'input')) {
       for (let start = 0; start < chunk.length; start += PIECE_BYTES) {
         reader.push(chunk.subarray(start, start + PIECE_BYTES));
-        for (const events of ready()) yield events;
+        for (const parts of ready()) yield parts;
       }
       if (reader.is_done()) break;
     }
     reader.end();
     yield* ready();
-    yield [{ type: 'report', report: checked(reader.finish()) }];
+    yield reader.finish();
   } finally {
     reader.free();
   }

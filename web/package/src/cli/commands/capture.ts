@@ -1,12 +1,12 @@
-import { type CaptureReport, type FrameFilter, frameMatcher, summarizeCapture } from '../../capture/index.js';
-import { readBatches } from '../../capture/read.js';
+import { type CaptureReport, type FrameFilter, frameMatcher } from '../../capture/index.js';
+import { eventsOf, reportOf } from '../../capture/read.js';
 import { defineCommand, UsageError } from '../support/command.js';
 import { fileArgument } from '../support/files.js';
 import { flush, notice, printJson, printLine } from '../support/output.js';
 import { escapeText } from '../support/terminal.js';
 import { FILTER_FLAGS, filterFromFlags } from './capture/flags.js';
 import { frameJson, frameLines } from './capture/frames.js';
-import { captureChunks } from './capture/input.js';
+import { readPath } from './capture/input.js';
 import { narrow, storyLines } from './capture/stories.js';
 
 export const command = defineCommand({
@@ -24,20 +24,16 @@ To record a file: tcpdump -i any -s 0 -w kafka.pcap port 9092`,
     const filter = filterFromFlags(flags);
     if (path === '-' && process.stdin.isTTY) throw new UsageError('expected a capture file');
     const print = flags.summary ? printSummary : printFrames;
-    return conclude(await print(captureChunks(path), filter, flags.json ?? false));
+    return conclude(await print(path, filter, flags.json ?? false));
   },
 });
 
-async function printFrames(
-  input: AsyncIterable<Uint8Array>,
-  filter: FrameFilter,
-  json: boolean,
-): Promise<CaptureReport> {
+async function printFrames(path: string, filter: FrameFilter, json: boolean): Promise<CaptureReport> {
   const [matches, lineOf] = [frameMatcher(filter), json ? frameJson : frameLines()];
   const isFiltered = Object.keys(filter).length > 0;
   let printed = 0;
-  for await (const events of readBatches(input, json ? 'bytes' : 'facts')) {
-    for (const event of events) {
+  for await (const batch of readPath(path, json ? 'bytes' : 'facts')) {
+    for (const event of eventsOf(batch)) {
       if (event.type === 'notice') {
         notice(`${event.connection === null ? '' : `Connection ${event.connection}: `}${event.message}`);
       } else if (event.type === 'report') {
@@ -55,14 +51,14 @@ async function printFrames(
 }
 
 async function printSummary(
-  input: AsyncIterable<Uint8Array>,
+  path: string,
   { clientId, transactionalId, ...others }: FrameFilter,
   json: boolean,
 ): Promise<CaptureReport> {
   if (Object.keys(others).length > 0) {
     throw new UsageError('--summary takes no filters but --client-id and --transactional-id');
   }
-  const report = narrow(await summarizeCapture(input), { clientId, transactionalId });
+  const report = narrow(await reportOf(readPath(path, 'report')), { clientId, transactionalId });
   if (json) printJson(report);
   else await printStories(report);
   return report;

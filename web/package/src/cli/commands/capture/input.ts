@@ -1,25 +1,26 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { on } from 'node:events';
+import { statSync } from 'node:fs';
+import { Worker } from 'node:worker_threads';
+import { type Detail, type RawBatch, readRaw } from '../../../capture/read.js';
 import { streamFile, unreadable } from '../../support/files.js';
 import { flush, progress } from '../../support/output.js';
+import { fileChunks } from './file.js';
+import type { Job, Posted } from './worker.js';
 
-const CHUNK_BYTES = 128 * 1024;
+/** From this size, a second thread saves more than it costs to start. */
+const PARALLEL_BYTES = 32_000_000;
+/** How far that thread may run ahead of the printing. */
+const BATCHES_AHEAD = 64;
 
-/** A chunk is valid only until the next one is asked for. */
-export async function* captureChunks(path: string): AsyncGenerator<Uint8Array> {
+/** Reads the capture at `path`, or standard input for `-`. */
+export function readPath(path: string, detail: Detail): AsyncIterable<RawBatch> {
   const size = path === '-' ? undefined : regularFileSize(path);
-  if (size === undefined) {
-    for await (const chunk of streamFile(path)) {
-      yield chunk;
-      // A capture that is still running may take a while over its next bytes.
-      await flush();
-    }
-    return;
-  }
-  try {
-    yield* readFile(path, size);
-  } catch (error) {
-    throw unreadable(path, error);
-  }
+  if (size === undefined) return readRaw(liveChunks(path), detail);
+  if (detail === 'facts' && size >= PARALLEL_BYTES) return readInWorker(path, size);
+  return readRaw(
+    fileChunks(path, (done) => progress(path, done, size)),
+    detail,
+  );
 }
 
 function regularFileSize(path: string): number | undefined {
@@ -31,20 +32,27 @@ function regularFileSize(path: string): number | undefined {
   }
 }
 
-/** A stream would allocate every chunk afresh, which costs more than decoding it. */
-function* readFile(path: string, size: number): Generator<Uint8Array> {
-  const [descriptor, buffer] = [openSync(path, 'r'), new Uint8Array(CHUNK_BYTES)];
+async function* liveChunks(path: string): AsyncGenerator<Uint8Array> {
+  for await (const chunk of streamFile(path)) {
+    yield chunk;
+    // A capture that is still running may take a while over its next bytes.
+    await flush();
+  }
+}
+
+/** Decoding and wording each take about half the time, so they run side by side. */
+async function* readInWorker(path: string, size: number): AsyncGenerator<RawBatch> {
+  const credit = new Int32Array(new SharedArrayBuffer(4)).fill(BATCHES_AHEAD);
+  const workerData: Job = { path, credit };
+  const worker = new Worker(new URL('./worker.js', import.meta.url), { workerData, execArgv: [] });
   try {
-    for (
-      let done = 0, length = readSync(descriptor, buffer);
-      length > 0;
-      length = readSync(descriptor, buffer)
-    ) {
-      yield buffer.subarray(0, length);
-      done += length;
+    for await (const [{ batch, done }] of on(worker, 'message') as AsyncIterable<[Posted]>) {
+      if (Atomics.add(credit, 0, 1) === 0) Atomics.notify(credit, 0);
       progress(path, done, size);
+      yield batch;
+      if (!Array.isArray(batch)) return;
     }
   } finally {
-    closeSync(descriptor);
+    await worker.terminate();
   }
 }
