@@ -8,8 +8,14 @@ export const MODULES = ['core', 'log', 'capture', 'sim'];
 export const WASM_OUTPUT = join(root, 'web/package/src/wasm');
 
 const TARGET = resolve(root, process.env.CARGO_TARGET_DIR ?? 'target');
-// Packing cuts the zeros out of the schema tables, which then compress worse.
-const PASSES = ['-O2', '--skip-pass=memory-packing', '--strip-debug'];
+const PASSES = [
+  '-O2',
+  '--strip-debug',
+  // Packing cuts the zeros out of the schema tables, which then compress worse.
+  '--skip-pass=memory-packing',
+  // Merging whole call trees makes functions that cost V8 tens of megabytes to optimise.
+  '--one-caller-inline-max-function-size=50',
+];
 const FEATURES = [
   'bulk-memory',
   'multivalue',
