@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { isAbsolute, sep } from 'node:path';
 import { dumpLog, type InternalTopic, type LogFile } from '../../log/index.js';
 import { fileAt } from '../log/paths.js';
 import { defineCommand, type FlagValues, integerFlag, UsageError } from '../support/command.js';
@@ -62,6 +63,15 @@ function shownName(path: string): string {
   return path === '-' ? 'standard input.log' : path.replace(/\/{2,}/g, '/').replace(/(.)\/$/, '$1');
 }
 
+/** Kafka's closing remarks name each file from the root. */
+function withAbsolutePaths(remarks: string): string {
+  const absolute = (path: string) => (isAbsolute(path) ? path : `${process.cwd()}${sep}${path}`);
+  return remarks.replace(
+    /(?<=^Non-consecutive offsets in |^(?:Mismatches|Found|The) [a-z ]*in :).*/gm,
+    absolute,
+  );
+}
+
 /** The files themselves, and the segments that their indexes are checked against. */
 async function withSegments(paths: string[]): Promise<LogFile[]> {
   const segments = paths
@@ -109,7 +119,7 @@ export const command = defineCommand({
       indexSanityCheck: flags['index-sanity-check'],
       maxBytes,
       write,
-      writeError: (text) => notice(text.trimEnd()),
+      writeError: (text) => notice(withAbsolutePaths(text.trimEnd())),
       onProgress: (done, total) => progress('Reading', done, total),
     });
     return isSound ? 0 : 1;
