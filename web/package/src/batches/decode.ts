@@ -3,6 +3,7 @@ import { CodecError, invalidValue, rethrow } from '../runtime/errors.js';
 import { type BinaryInput, toBytes } from '../runtime/input.js';
 import { type Limits, resolveLimits } from '../runtime/limits.js';
 import { checkKeys } from '../runtime/options.js';
+import { withinKeyLimit } from './header-keys.js';
 import {
   BATCH_WORDS,
   COMPRESSIONS,
@@ -42,7 +43,7 @@ export function decodeBatches(bytes: BinaryInput, options?: DecodeBatchesOptions
   }
   const limits = resolveLimits(options?.limits);
   try {
-    return decode(input, eager, limits);
+    return eager ? withinKeyLimit(() => decode(input, true, limits)) : decode(input, false, limits);
   } catch (thrown) {
     releaseWorkspace();
     rethrow(thrown);

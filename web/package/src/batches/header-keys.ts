@@ -1,11 +1,26 @@
+import { CodecError } from '../runtime/errors.js';
 import type { RecordHeader } from './types.js';
 
 const LONGEST_KEPT = 64;
+/** Keys become strings, so unlike values they take room on the JavaScript heap. */
+const MAX_EAGER_KEY_BYTES = 128 << 20;
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 const encoder = new TextEncoder();
 
 // A topic uses the same few keys again and again, and making a string is slow.
 const recent: string[] = new Array(256).fill('');
+
+let keyBytesLeft = Number.POSITIVE_INFINITY;
+
+/** Runs a call that makes all its headers at once, and bounds the keys that it decodes. */
+export function withinKeyLimit<T>(call: () => T): T {
+  keyBytesLeft = MAX_EAGER_KEY_BYTES;
+  try {
+    return call();
+  } finally {
+    keyBytesLeft = Number.POSITIVE_INFINITY;
+  }
+}
 
 /** Makes the header whose key is `length` bytes from `start`. */
 export function headerOf(
@@ -30,6 +45,11 @@ function spells(bytes: Uint8Array, start: number, ascii: string): boolean {
 }
 
 function newHeader(keyBytes: Uint8Array, value: Uint8Array | null, slot: number): RecordHeader {
+  keyBytesLeft -= keyBytes.length;
+  if (keyBytesLeft < 0) {
+    const problem = `the header keys take more than ${MAX_EAGER_KEY_BYTES} bytes`;
+    throw new CodecError('LIMIT_EXCEEDED', `${problem}: decode the input in pieces, or without eager`);
+  }
   const key = keyOf(keyBytes);
   if (key.includes('\ufffd')) {
     const again = encoder.encode(key);
