@@ -39,6 +39,7 @@ export default function LogView() {
   const examples = (
     <Select
       label="Example recorded from Kafka 4.4"
+      hideLabel
       value={example?.value ?? OWN_FILES.value}
       options={example ? EXAMPLES : [OWN_FILES, ...EXAMPLES]}
       onChange={(name) => navigate(`log/${name}`)}
