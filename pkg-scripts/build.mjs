@@ -35,6 +35,6 @@ installNpmDependencies();
 const modules = MODULES.filter(
   (name) => steps.includes(name) || !existsSync(join(WASM_OUTPUT, `${name}.stamp`)),
 );
-if (modules.length > 0) buildWasm(modules, values.quick ?? false);
+if (modules.length > 0) await buildWasm(modules, values.quick ?? false);
 if (steps.includes('package')) buildPackage();
 if (steps.includes('page')) runTool('vite/bin/vite.js', ['build', '--logLevel', 'warn']);

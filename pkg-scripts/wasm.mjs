@@ -1,7 +1,9 @@
+import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { root, run, runTool } from './process.mjs';
+import { promisify } from 'node:util';
+import { root, run } from './process.mjs';
 import { WASM_TARGET, wasmToolchain } from './setup.mjs';
 
 export const MODULES = ['core', 'log', 'capture', 'sim'];
@@ -30,15 +32,15 @@ const FEATURES = [
  * @param {string[]} modules
  * @param {boolean} quick Skips the slow optimisations.
  */
-export function buildWasm(modules, quick) {
+export async function buildWasm(modules, quick) {
   const profile = quick ? 'wasm-quick' : 'wasm';
   const packages = modules.flatMap((name) => ['--package', `kafka-xray-wasm-${name}`]);
   run('cargo', ['build', '--profile', profile, '--target', WASM_TARGET, ...packages], wasmToolchain());
   run('cargo', ['build', '--quiet', '--package', 'kafka-xray-bindgen']);
   mkdirSync(WASM_OUTPUT, { recursive: true });
-  for (const name of modules) {
-    bind(name, join(TARGET, WASM_TARGET, profile, `kafka_xray_wasm_${name}.wasm`), quick);
-  }
+  // wasm-opt uses one core, so the modules go side by side.
+  const compiled = join(TARGET, WASM_TARGET, profile);
+  await Promise.all(modules.map((name) => bind(name, join(compiled, `kafka_xray_wasm_${name}.wasm`), quick)));
 }
 
 /**
@@ -46,7 +48,7 @@ export function buildWasm(modules, quick) {
  * @param {string} compiled
  * @param {boolean} quick
  */
-function bind(name, compiled, quick) {
+async function bind(name, compiled, quick) {
   const stamp = join(WASM_OUTPUT, `${name}.stamp`);
   const hash = createHash('sha256').update(readFileSync(compiled)).digest('hex');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return;
@@ -55,7 +57,8 @@ function bind(name, compiled, quick) {
   if (!quick) {
     const file = join(WASM_OUTPUT, `${name}_bg.wasm`);
     const features = FEATURES.map((feature) => `--enable-${feature}`);
-    runTool('binaryen/bin/wasm-opt', [file, ...PASSES, ...features, '--output', file]);
+    const optimiser = join(root, 'node_modules/binaryen/bin/wasm-opt');
+    await promisify(execFile)(process.execPath, [optimiser, file, ...PASSES, ...features, '--output', file]);
   }
   writeFileSync(stamp, hash);
 }
