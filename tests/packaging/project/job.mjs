@@ -15,7 +15,8 @@ export async function job({ codec, log, capture, sim }) {
     baseSequence: 0,
     records: [{ value: 'hello' }, { value: 'world' }],
   });
-  const { summary } = await log.openLog([{ name: '00000000000000000000.log', data: batch }]);
+  const { partitions } = await log.openLog([{ name: '00000000000000000000.log', data: batch }]);
+  const [{ summary }] = partitions;
   const pcap = capture.writePcap([{ time: 0, client: 'a', server: 'b', direction: 'request', frame }]);
   const captured = [];
   for await (const event of capture.readCapture(pcap)) if (event.type === 'frame') captured.push(event.api);
