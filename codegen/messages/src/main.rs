@@ -39,8 +39,11 @@ fn main() -> Result<()> {
         ),
     ] {
         let path = Path::new(repository).join(path);
-        fs::write(&path, HEADER.to_owned() + &text)
-            .with_context(|| format!("writing {}", path.display()))?;
+        let text = HEADER.to_owned() + &text;
+        // Touching an unchanged file would make Cargo rebuild everything.
+        if fs::read_to_string(&path).ok().as_ref() != Some(&text) {
+            fs::write(&path, text).with_context(|| format!("writing {}", path.display()))?;
+        }
     }
     Ok(())
 }
