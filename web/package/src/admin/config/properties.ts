@@ -1,16 +1,11 @@
+import { validText } from '../../runtime/text.js';
 import { invalidConfig } from '../errors.js';
 
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n', r: '\r', f: '\f' };
 
 /** Java reads Latin-1, but editors save UTF-8, and PowerShell UTF-16. */
 export function decodeText(bytes: Uint8Array): string {
-  const mark = (bytes[0] << 8) | bytes[1];
-  const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return Buffer.from(bytes).toString('latin1');
-  }
+  return validText(bytes) ?? Buffer.from(bytes).toString('latin1');
 }
 
 /** Reads the syntax of `java.util.Properties`. Values are trimmed, as Kafka trims them. */

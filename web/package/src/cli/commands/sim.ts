@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CodecError } from '../../runtime/errors.js';
 import { toJson } from '../../runtime/json.js';
+import { validText } from '../../runtime/text.js';
 import {
   exportCapture,
   exportLogs,
@@ -30,15 +31,10 @@ function listLessons(json: boolean): void {
     printLine(`Lessons:\n${definitionList(lessons.map(({ name = '', summary = '' }) => [name, summary]))}`);
 }
 
-/** Windows PowerShell saves text as UTF-16. */
 function decodeText(bytes: Uint8Array): string {
-  const mark = (bytes[0] << 8) | bytes[1];
-  const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new CodecError('MALFORMED', 'the scenario is not UTF-8 text');
-  }
+  const text = validText(bytes);
+  if (text === undefined) throw new CodecError('MALFORMED', 'the scenario is not UTF-8 text');
+  return text;
 }
 
 /** A lesson's name wins over a file's; write `./NAME` for the file. */

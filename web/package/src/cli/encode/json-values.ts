@@ -1,4 +1,5 @@
 import { CodecError } from '../../runtime/errors.js';
+import { markedEncoding, validText } from '../../runtime/text.js';
 
 export interface JsonValue {
   value: unknown;
@@ -13,14 +14,13 @@ const TOKEN = /["{}[\]\n]|-?\d[\d.eE+-]*|[^\s,:]/g;
 /** Reads text as UTF-8, or as UTF-16 if it starts like that, as PowerShell's redirection does. */
 export function decodeText(bytes: Uint8Array): string {
   const [first, second] = bytes;
-  let encoding = 'utf-8';
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) encoding = 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) encoding = 'utf-16be';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new CodecError('MALFORMED', `expected JSON, but the input is not valid ${encoding.toUpperCase()}`);
-  }
+  // JSON starts with ASCII, so a zero byte gives UTF-16 away even without a mark.
+  let encoding = markedEncoding(bytes);
+  if (first && second === 0) encoding = 'utf-16le';
+  if (first === 0 && second) encoding = 'utf-16be';
+  const text = validText(bytes, encoding);
+  if (text !== undefined) return text;
+  throw new CodecError('MALFORMED', `expected JSON, but the input is not valid ${encoding.toUpperCase()}`);
 }
 
 /** Splits text into its JSON objects or arrays, one per line or indented. Long integers become bigints. */
