@@ -2,16 +2,35 @@ import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fail, run } from './process.mjs';
 
+const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const MAC_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
+
+/** @param {string} program */
+function placesOnPath(program) {
+  return (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, program));
+}
+
+/** @param {string} path */
+function isExecutable(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** @param {string} program */
 export function isOnPath(program) {
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => {
-    try {
-      accessSync(join(folder, program), constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
+  return placesOnPath(program).some(isExecutable);
+}
+
+/** @returns {string | undefined} The browser that CHROMIUM names, or an installed one. Installs one if need be. */
+export function findChromium() {
+  const find = () =>
+    process.env.CHROMIUM ?? [...CHROMIUM_NAMES.flatMap(placesOnPath), MAC_CHROME].find(isExecutable);
+  if (!find()) requirePrograms({ chromium: 'chromium' });
+  return find();
 }
 
 /**

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail, root, run } from './process.mjs';
-import { requirePrograms } from './system.mjs';
+import { findChromium, requirePrograms } from './system.mjs';
 
 /**
  * @param {string} folder
@@ -24,7 +24,7 @@ const SUITES = {
     nodeTests('tests/node', 2);
   },
   browser() {
-    requirePrograms({ chromium: 'chromium' });
+    findChromium();
     nodeTests('tests/browser', 2);
   },
   kafka() {
@@ -38,7 +38,7 @@ const SUITES = {
     nodeTests('tests/kafka', 2);
   },
   packaging() {
-    requirePrograms({ chromium: 'chromium' });
+    findChromium();
     nodeTests('tests/packaging', 1);
   },
 };

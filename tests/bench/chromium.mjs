@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as codec from 'kafka-xray';
 import { chromium } from 'playwright-core';
 import { root } from '../../pkg-scripts/process.mjs';
-import { findChromium } from '../browser/support/browser.mjs';
+import { findChromium } from '../../pkg-scripts/system.mjs';
 import { timeDecoding } from './support/decode-alone.mjs';
 import { heading, microseconds, table } from './support/report.mjs';
 

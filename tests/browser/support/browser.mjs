@@ -1,22 +1,10 @@
 // Drives Chromium, and records everything that a well-behaved page never does.
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { findChromium } from '../../../pkg-scripts/system.mjs';
 import { serveSite } from './site.mjs';
 
 export const LAPTOP = { width: 1366, height: 768 };
 export const PHONE = { width: 390, height: 844 };
-
-const BROWSER_NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-const MAC_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
-
-export function findChromium() {
-  const directories = (process.env.PATH ?? '').split(delimiter);
-  const onPath = BROWSER_NAMES.flatMap((name) => directories.map((path) => join(path, name)));
-  const found = process.env.CHROMIUM ?? [...onPath, MAC_CHROME].find((path) => existsSync(path));
-  if (!found) throw new Error('Put chromium on PATH, or set CHROMIUM to a Chrome executable.');
-  return found;
-}
 
 export async function startBrowser() {
   const executablePath = findChromium();

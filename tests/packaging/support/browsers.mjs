@@ -6,8 +6,7 @@ import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { chromium } from 'playwright-core';
-import { isOnPath, requirePrograms } from '../../../pkg-scripts/system.mjs';
-import { findChromium } from '../../browser/support/browser.mjs';
+import { findChromium, isOnPath, requirePrograms } from '../../../pkg-scripts/system.mjs';
 import { emptyFolder } from './project.mjs';
 
 const TYPES = {
