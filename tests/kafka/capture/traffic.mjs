@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectTls } from 'node:tls';
 import { encodeRequest } from 'kafka-xray';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
-import { connect, run, runJava, startCluster } from '../harness/index.mjs';
+import { connect, run, runJava, startCluster, waitFor } from '../harness/index.mjs';
 import { prepareRecorder } from './recorder.mjs';
 
 export const PASSWORD = 'test-password';
@@ -29,12 +29,13 @@ export async function recordTraffic() {
   try {
     const [broker] = cluster.brokers;
     for (const topic of ['payments', 'events', 'wallets']) await cluster.createTopic(topic);
+    (await greet(broker, broker, 'set-up')).close();
     const loggedBefore = broker.requests().length;
     const { PLAINTEXT: plain, SECURE: secure } = await recorder.start();
     await runJava('CaptureTraffic', [plain.address, secure.address]);
     await librdkafka(plain.address);
     await kafkajs(plain.address);
-    await rawSasl(secure);
+    await rawSasl(broker, secure);
     await tlsHello(plain);
     await unansweredInit(broker, plain);
     const pcap = await recorder.stop();
@@ -100,14 +101,33 @@ function request(api, apiVersion, correlationId, clientId, body) {
   return encodeRequest({ api, apiVersion, correlationId, clientId, body });
 }
 
+/**
+ * The broker logs a request after it has sent the answer. A listener has one network thread, so
+ * all that it answered earlier is in the log by then too.
+ */
+function untilLogged(broker, clientId, correlationId) {
+  const isAwaited = ({ requestHeader: header }) =>
+    header.clientId === clientId && header.correlationId === correlationId;
+  return waitFor(`the broker to log a request of ${clientId}`, () => broker.requests().some(isAwaited));
+}
+
+/** Gives a connection whose first request is in the log. */
+async function greet(broker, endpoint, clientId) {
+  const socket = await connect(endpoint);
+  await socket.request(request('ApiVersions', 0, 1, clientId, {}));
+  await untilLogged(broker, clientId, 1);
+  return socket;
+}
+
 /** No current client uses SaslHandshake v0, but the broker still speaks it. */
-async function rawSasl(endpoint) {
+async function rawSasl(broker, endpoint) {
   const socket = await connect(endpoint);
   await socket.request(request('SaslHandshake', 0, 1, 'sasl-raw', { mechanism: 'PLAIN' }));
   const token = Buffer.from(`\0\0\0\0\0app\0${PASSWORD}`);
   token.writeInt32BE(token.length - 4);
   await socket.request(token);
   await socket.request(request('Metadata', 1, 2, 'sasl-raw', { topics: [] }));
+  await untilLogged(broker, 'sasl-raw', 2);
   socket.close();
 }
 
@@ -118,8 +138,7 @@ async function tlsHello({ host, port }) {
 
 /** Leaves the broker frozen, so that no late response follows. */
 async function unansweredInit(broker, endpoint) {
-  const socket = await connect(endpoint);
-  await socket.request(request('ApiVersions', 0, 1, 'checkout', {}));
+  const socket = await greet(broker, endpoint, 'checkout');
   broker.freeze();
   await sleep(200);
   const body = { transactionalId: null, transactionTimeoutMs: 60_000 };
