@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeBatches, decodeRequest, encodeRequest } from 'kafka-xray';
 import { cache, root } from '../../pkg-scripts/process.mjs';
-import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/index.mjs';
+import { checkAccessibility, checkFitsWidth, copyLink, PHONE, pageTest } from './support/index.mjs';
 
 const FRAME =
   '0000002b001600041027c4d1000464656d6f000d636166652d626561642d34320000ea6048fbac252265b1f500c800';
@@ -102,9 +102,7 @@ pageTest(
     await page.getByRole('button', { name: /Build/ }).click();
     await field(page, 'producerEpoch').fill('201');
     await bytesEnding(page, '00c900');
-    await press(page, 'Copy link');
-    await page.getByRole('status').filter({ hasText: 'Copied' }).waitFor();
-    const { hash } = new URL(await page.evaluate(() => navigator.clipboard.readText()));
+    const { hash } = new URL(await copyLink(page));
     assert.equal(hash, `#/build?v=1&as=request&hex=${FRAME.replace(/c800$/, 'c900')}`);
     await open(`${hash}&compare=3`);
     assert.equal(await field(page, 'producerEpoch').inputValue(), '201');

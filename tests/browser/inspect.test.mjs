@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { decodeResponse, encodeRequest, encodeResponse } from 'kafka-xray';
 import { fixture, recorded } from '../node/support/spans.mjs';
-import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/index.mjs';
+import { checkAccessibility, checkFitsWidth, copyLink, PHONE, pageTest } from './support/index.mjs';
 
 const LINKS = JSON.parse(fixture('paste/links.json'));
 const toHex = (bytes) => Buffer.from(bytes).toString('hex');
@@ -23,6 +23,16 @@ const openFile = (page, bytes) =>
   page
     .locator('input[type=file]')
     .setInputFiles({ name: 'frame.bin', mimeType: 'application/octet-stream', buffer: Buffer.from(bytes) });
+
+/** The cursor moves once the field under it has loaded, and the next key starts from there. */
+async function moveCursor(page, ...keys) {
+  const cursor = '.bytes-digits .bytes-cursor';
+  for (const key of keys) {
+    const from = await page.locator(cursor).getAttribute('data-position');
+    await page.keyboard.press(key);
+    await page.locator(`${cursor}:not([data-position="${from}"])`).waitFor();
+  }
+}
 
 pageTest('opens on a recorded frame, and goes down into its compressed records', async ({ page, open }) => {
   await open('#/inspect');
@@ -53,8 +63,7 @@ pageTest('works by keyboard, in both directions', async ({ page, open }) => {
   assert.equal(await field(page, 'clientId').count(), 0);
 
   await page.keyboard.press('Tab');
-  await page.keyboard.press('ArrowLeft');
-  await page.keyboard.press('ArrowLeft');
+  await moveCursor(page, 'ArrowLeft', 'ArrowLeft');
   await explained(page, 'header.clientId');
   assert.equal(await field(page, 'clientId').getAttribute('aria-selected'), 'true');
 });
@@ -74,10 +83,7 @@ pageTest('a paste is read, a tie is admitted, and the choice can be shared', asy
   await explained(page, /CONCURRENT_TRANSACTIONSRetriableyes/);
   await checkAccessibility(page);
 
-  await page.getByRole('button', { name: 'Copy link' }).click();
-  await page.getByText('Copied').waitFor();
-  const link = await page.evaluate(() => navigator.clipboard.readText());
-  assert.equal(new URL(link).hash, LINKS['EndTxn response v1']);
+  assert.equal(new URL(await copyLink(page)).hash, LINKS['EndTxn response v1']);
 });
 
 pageTest('links of format 1 open, and others are refused', async ({ page, open }) => {
@@ -158,9 +164,8 @@ pageTest('a 50 MB Fetch response opens and scrolls with few rows in the page', a
   await reading(page, 'Fetch response v12');
   await field(page, 'highWatermark').waitFor();
 
-  const hex = page.getByRole('list', { name: 'Bytes of the input' });
-  await hex.press('End');
-  for (let row = 0; row < 2; row++) await hex.press('ArrowUp');
+  await page.getByRole('list', { name: 'Bytes of the input' }).focus();
+  await moveCursor(page, 'End', 'ArrowUp', 'ArrowUp');
   await explained(page, /records\[\d{6}\]\./);
   await page.getByRole('treeitem').filter({ hasText: 'ABORT' }).last().waitFor();
   assert.ok((await page.locator('main *').count()) < 5000);

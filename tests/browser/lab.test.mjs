@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
 import { decodeBatches } from 'kafka-xray';
 import { lesson, lessonNames, runScenario } from 'kafka-xray/sim';
-import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/index.mjs';
+import { checkAccessibility, checkFitsWidth, copyLink, PHONE, pageTest } from './support/index.mjs';
 
 const button = (page, name) => page.getByRole('button', { name, exact: true });
 const arrows = (page) => page.getByRole('listbox', { name: 'Messages' });
@@ -124,10 +124,19 @@ pageTest('all panels move in step, both ways, and an arrow opens its bytes', asy
   await page.getByRole('dialog', { name: 'Batch at offset 4 of orders-0' }).waitFor();
   await press(page, 'Close', 'Go to the start');
   await shows(log, 'high watermark 0');
+});
 
+pageTest('a lesson plays, and pauses', async ({ page, open }) => {
+  await page.clock.install({ time: 0 });
+  await open('#/lab/first-transaction');
   await page.getByLabel('Speed').selectOption('10');
+  // On a real clock, the state could pass, and the lesson end, between two looks.
+  await page.clock.pauseAt(3_600_000);
   await press(page, 'Play');
-  await isInState(page, 'Empty');
+  for (let ticks = 0; (await page.getByRole('tab', { name: 'Empty' }).count()) === 0; ticks++) {
+    assert.ok(ticks < 1000, 'playing never reached the state Empty');
+    await page.clock.runFor(50);
+  }
   await press(page, 'Pause');
   await button(page, 'Play').waitFor();
 });
@@ -144,9 +153,7 @@ pageTest('a dropped arrow changes the run, and a link and a file reproduce it', 
   // It is sent again after request.timeout.ms.
   assert.match(retry, /^30\.\d+ s/);
 
-  await press(page, 'Copy link');
-  await shows(page, 'Copied');
-  const link = await page.evaluate(() => navigator.clipboard.readText());
+  const link = await copyLink(page);
   await open(link);
   assert.equal(await selectedRow(page).textContent(), retry);
 

@@ -126,7 +126,7 @@ pageTest('reading can be cancelled, and started again', async ({ page, open }) =
   // Holding back the module keeps the reading under way for as long as the test needs.
   const held = /log_bg.*\.wasm$/;
   await page.context().route(held, () => {});
-  await open('#/log');
+  await Promise.all([page.context().waitForEvent('request', (it) => held.test(it.url())), open('#/log')]);
   await page.getByRole('progressbar', { name: 'Reading the log' }).waitFor();
   await click(page, 'Cancel');
   await page.context().unroute(held);

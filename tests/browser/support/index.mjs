@@ -26,8 +26,29 @@ export function pageTest(name, body, options) {
   });
 }
 
+/** Waits until nothing is loading, so that a check sees the same page however fast the machine is. */
+function untilAtRest(page) {
+  const loading = page.locator('[aria-busy=true], [role=progressbar], .bytes-waiting');
+  return loading.first().waitFor({ state: 'detached' });
+}
+
+/** Presses "Copy link" and gives the link. "Copied" shows only briefly, so the page watches for it. */
+export async function copyLink(page) {
+  await page.evaluate(() => {
+    globalThis.saidCopied = false;
+    new MutationObserver(() => {
+      const statuses = [...document.querySelectorAll('[role=status]')];
+      globalThis.saidCopied ||= statuses.some(({ textContent }) => textContent === 'Copied');
+    }).observe(document.body, { subtree: true, childList: true, characterData: true });
+  });
+  await page.getByRole('button', { name: 'Copy link', exact: true }).click();
+  await page.waitForFunction(() => globalThis.saidCopied);
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
 /** Fails if axe finds a serious or critical violation. */
 export async function checkAccessibility(page) {
+  await untilAtRest(page);
   if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() =>
     globalThis.axe.run({ resultTypes: ['violations'], preload: false }),
@@ -40,6 +61,7 @@ export async function checkAccessibility(page) {
 
 /** Fails if the page as a whole scrolls sideways. */
 export async function checkFitsWidth(page) {
+  await untilAtRest(page);
   const { scrollWidth, clientWidth } = await page.evaluate(() => {
     const { scrollWidth, clientWidth } = document.documentElement;
     return { scrollWidth, clientWidth };
