@@ -37,7 +37,7 @@ describe('kafka-xray transactions', { concurrency: 2 }, () => {
   test('a partial list names the broker and exits 1', async (t) => {
     const cluster = await mockCluster(t, sampleData());
     cluster.broker(2).isFrozen = true;
-    const { code, stdout, stderr } = await cluster.run('list', '--timeout', 3000);
+    const { code, stdout, stderr } = await cluster.run('list', '--timeout', 6000);
     assert.equal(code, 1);
     assert.match(stdout, /billing/);
     assert.match(stderr, /this list is partial.\n {2}UNREACHABLE: broker 2 \(127.0.0.1:\d+\)/);

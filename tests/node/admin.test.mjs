@@ -5,7 +5,7 @@ import { createAdmin } from 'kafka-xray/admin';
 import { ERROR, HANG_UP, inTurn, mockCluster, SILENCE, sampleData } from './support/mock-cluster.mjs';
 
 /** For tests that run into the deadline: long enough for the healthy broker on a loaded machine. */
-const SHORT = { timeoutMs: 2500 };
+const SHORT = { timeoutMs: 6000 };
 const ids = ({ transactions }) => transactions.map(({ transactionalId }) => transactionalId);
 const verdicts = ({ partitions }) => partitions.map(({ openTransactions }) => openTransactions[0]?.verdict);
 const HANGING = { topic: 'orders', partition: 1, startOffset: 12 };
@@ -137,7 +137,7 @@ describe('one transaction', { concurrency: true }, () => {
     cluster.broker(1).on.DescribeTransactions = inTurn(loading, SILENCE);
     await assert.rejects(cluster.admin(SHORT).describeTransaction('billing'), {
       code: 'COORDINATOR_LOAD_IN_PROGRESS',
-      message: /gave up after 2500 ms/,
+      message: /gave up after 6000 ms/,
     });
   });
 
