@@ -32,6 +32,11 @@ const WRITTEN = {
   'rust {:02X?}': `[${pairs(', ').toUpperCase()}]`,
   'rust vec': `vec![0u8, ${BYTES.slice(1).join(', ')}]`,
   'java source': `new byte[] {${BYTES.map((byte) => `${byte > 127 ? '(byte) ' : ''}0x${byte.toString(16)}`).join(', ')}};`,
+  'python hex list': `[${BYTES.map((byte) => `'0x${byte.toString(16)}'`).join(', ')}]`,
+  'chrome console': `Uint8Array(47) [${BYTES.join(', ')}, buffer: ArrayBuffer(47), byteLength: 47, byteOffset: 0]`,
+  'JSON of a Uint8Array': JSON.stringify(new Uint8Array(BYTES)),
+  'indented JSON of a Uint8Array': JSON.stringify(new Uint8Array(BYTES), null, 2),
+  'lldb variable': `{\n${BYTES.map((byte, index) => `  [${index}] = ${byte}\n`).join('')}}`,
   'bare decimals': BYTES.join(' '),
   'bare escapes': `\\x${pairs('\\x')}`,
   'percent escapes': `%${pairs('%')}`,
@@ -96,6 +101,19 @@ for (const [wrapper, wrap] of Object.entries(WRAPPERS)) {
 
 test('hex may have one byte to a line', () => {
   assert.equal(hex(parsePaste(pairs('\n')).bytes), FRAME);
+});
+
+test("a debugger's rows of signed items are a list", () => {
+  const rows = BYTES.map((byte, index) => ` ${index} = ${(byte << 24) >> 24}`);
+  assert.equal(hex(parsePaste(rows.join('\n')).bytes), FRAME);
+});
+
+test("gdb's words are little-endian", () => {
+  const { bytes, notes } = parsePaste(
+    '0x404020 <frame>:\t0x2b000000\t0x04001600\t0xd1c42710\t0x65640400\n0x404030 <frame+16>:\t0x0d006f6d\n',
+  );
+  assert.equal(hex(bytes), FRAME.slice(0, 40));
+  assert.match(notes.join(), /little-endian/);
 });
 
 test('binary input passes through without a copy', () => {

@@ -40,6 +40,9 @@ const metadataRequest = (...topics) => request(3, 1, ...topics);
 const withTags = (count) => request(18, 3, [0, 1, 1], unsignedVarint(count), repeat([9, 0], count));
 const notUtf8 = (length) => Buffer.alloc(length, 0xff);
 
+const longNames = (count) =>
+  xray.decodeRequest(metadataRequest(int32(count), repeat(bytes([0x7f, 0xff], notUtf8(32_767)), count)));
+
 /** Of all structs, a Fetch response's partition takes the most memory for its bytes. */
 function fetchResponse(partitions) {
   const partition = bytes(Buffer.alloc(30), [1], int32(0), [1, 0]);
@@ -60,12 +63,9 @@ const messages = {
   'too many tags': [LIMIT, () => xray.decodeRequest(withTags(OVER))],
   'the most tags': ['OK', () => xray.decodeRequest(withTags(UNDER)), SLOW],
   'the most large structs': ['OK', () => fetchResponse(UNDER)],
-  '72 MB of strings that are not UTF-8': [
-    'OK',
-    () =>
-      xray.decodeRequest(metadataRequest(int32(2200), repeat(bytes([0x7f, 0xff], notUtf8(32_767)), 2200))),
-    SLOW,
-  ],
+  'the most strings that are not UTF-8': ['OK', () => longNames(512)],
+  'too many strings that are not UTF-8': [LIMIT, () => longNames(513)],
+  'a whole frame of strings that are not UTF-8': [LIMIT, () => longNames(8190), SLOW],
   'a stream of empty frames': [
     LIMIT,
     () => new xray.Conversation().push('response', Buffer.alloc(200 * MIB)),
@@ -110,6 +110,8 @@ const paste = (unit, size) => () => xray.parsePaste(fill(unit, size));
 const pastes = {
   'too much text': [LIMIT, paste('00', 65 * MIB)],
   'a file of 2 GiB': [LIMIT, () => inspect(Buffer.alloc(2048 * MIB))],
+  'too many words': [LIMIT, paste('[0,1]', 63 * MIB)],
+  'the most words': ['NOT_KAFKA', paste('[0,1]', 12_500_000), SLOW],
   'too many lists': [LIMIT, paste('[0,0,0,0]', 5 * MIB)],
   'too many runs of hex': [LIMIT, paste('00000000\nx\n', 6 * MIB), SLOW],
   'too many dump rows': [LIMIT, paste('0000 00\n', 13 * MIB), SLOW],

@@ -1,4 +1,4 @@
-//! Dumps whose rows start with an offset: xxd, hexdump, od, tcpdump, Wireshark and Netty.
+//! Dumps whose rows start with an offset: xxd, hexdump, od, tcpdump, Wireshark, Netty and debuggers.
 
 use super::{
     Cut, Piece,
@@ -10,8 +10,8 @@ use super::{
 use crate::{Error, ErrorKind, Limits, Result};
 use alloc::{format, vec::Vec};
 
-const SWAPPED: &str = "Read the dump's groups as little-endian words, which is how hexdump and od \
-                       print them on x86 and ARM.";
+const SWAPPED: &str = "Read the dump's groups as little-endian words, which is how hexdump, od and \
+                       gdb print them on x86 and ARM.";
 
 /// As many as the longest text holds at 16 bytes a row.
 const MOST_ROWS: usize = 1_500_000;

@@ -11,7 +11,7 @@ const MOST_PREFIX_WORDS: usize = 24;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Cells {
     Hex,
-    /// Plain `hexdump`, `od -x` and `xxd -e`.
+    /// Plain `hexdump`, `od -x`, `xxd -e` and gdb's `x/xw`.
     LittleEndianHex,
     /// Plain `od`.
     OctalWords,
@@ -37,16 +37,15 @@ pub(super) fn parse<'a>(line: Word<'a>, like: Option<Cells>) -> Option<Row<'a>> 
     }
     let rows = line.words().take(MOST_PREFIX_WORDS).filter_map(|word| {
         let (offset, marked) = offset(word)?;
-        let text = &line.text[word.end() - line.start..];
-        row(
-            offset,
-            marked,
-            Word {
-                start: word.end(),
-                text,
-            },
-            like,
-        )
+        let rest = line.after(word);
+        // gdb may name the address, as in `<buffer+8>:`, and OpenSSL sets it off with a dash.
+        match rest.words().next()? {
+            name if name.text.starts_with(b"<") && name.text.ends_with(b">:") => {
+                row(offset, true, line.after(name), like)
+            }
+            dash if dash.text == b"-" => row(offset, marked, line.after(dash), like),
+            _ => row(offset, marked, rest, like),
+        }
     });
     let mut best: Option<Row> = None;
     for row in rows {
@@ -104,7 +103,17 @@ fn row<'a>(offset: Word<'a>, marked: bool, rest: Word, like: Option<Cells>) -> O
     for word in rest.words() {
         let gap = leading(tail, u8::is_ascii_whitespace);
         let digits = &word.text[..word.text.len() - trailing_quotes(word.text)];
-        let fits = cells == Cells::Decimal || (last_width == width && digits.len() <= width);
+        let joined;
+        let (digits, digits_width) = match *digits {
+            // OpenSSL and WinDbg join a row's halves with a dash.
+            [a, b, b'-', c, d] if width == 2 && row.bytes.len() == 7 => {
+                joined = [a, b, c, d];
+                (&joined[..], width)
+            }
+            [b'0', b'x', ..] if marked => (&digits[2..], digits.len()),
+            _ => (digits, digits.len()),
+        };
+        let fits = cells == Cells::Decimal || (last_width == width && digits_width <= width);
         let before = row.bytes.len();
         let is_cell = fits && push_cell(digits, cells, &mut row.bytes).is_some();
         if before > 0 && (gap > 1 || !is_cell) && shows(tail, &row.bytes[..before]) {
@@ -115,8 +124,8 @@ fn row<'a>(offset: Word<'a>, marked: bool, rest: Word, like: Option<Cells>) -> O
         if !is_cell {
             return with_other_characters(row, tail, width / 2);
         }
-        last_width = digits.len();
-        tail = &rest.text[word.end() - rest.start..];
+        last_width = digits_width;
+        tail = rest.after(word).text;
     }
     Some(row)
 }
@@ -152,7 +161,10 @@ fn guess_cells(rest: Word, from_od: bool) -> Cells {
         let fits = |word: Word| word.text.len() == width && number(word.text, radix).is_some();
         words.clone().all(fits)
     };
+    let is_debugger_word =
+        |word: Word| matches!(without_0x(word.text).map(<[u8]>::len), Some(4 | 8 | 16));
     match from_od {
+        false if words.clone().next().is_some_and(is_debugger_word) => Cells::LittleEndianHex,
         false if all(8, 2) && words.clone().count() == 6 => Cells::Binary,
         false => Cells::Hex,
         true if all(3, 8) => Cells::Octal,
@@ -198,6 +210,32 @@ fn characters(text: &[u8]) -> Option<Vec<u8>> {
         _ => None,
     });
     cells.collect()
+}
+
+/// Overwrites the characters beside rows that have no offset, as `socat -x -v` prints them.
+pub(super) fn blank_characters(text: &mut [u8]) {
+    let mut bytes = Vec::new();
+    let lines = text.split_mut(|byte| *byte == b'\n');
+    for line in lines.filter(|line| line.len() <= LONGEST_LINE) {
+        bytes.clear();
+        let mut end = 0;
+        for word in (Word {
+            start: 0,
+            text: line,
+        })
+        .words()
+        {
+            let tail = &line[end..];
+            if end > 0 && tail.starts_with(b"  ") && shows(tail, &bytes) {
+                line[end..].fill(b' ');
+                break;
+            }
+            if push_cell(word.text, Cells::Hex, &mut bytes).is_none() {
+                break;
+            }
+            end = word.end();
+        }
+    }
 }
 
 /// Whether `column` is `bytes` as characters, with dots for those that have none.

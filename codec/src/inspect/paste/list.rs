@@ -84,6 +84,8 @@ fn skip_separators(text: &[u8], mut position: usize) -> usize {
                 Some(end) => end + 2,
                 None => return position,
             },
+            // Python's `[hex(byte) for byte in data]` quotes each item.
+            [b'\'', b'0', b'x', ..] | [b'\'', b',' | b']', ..] => 1,
             _ if rest.starts_with(b"(byte)") => 6,
             _ if rest.starts_with(b".toByte()") => 9,
             _ => return position,
@@ -143,7 +145,9 @@ fn read(items: Items, start: usize, end: usize) -> Option<Piece> {
         }
     }
     let after = &text[skip_separators(text, end)..];
-    let closed = after.first().is_some_and(|byte| has(b"]})>", *byte));
+    // Chrome's console lists a typed array's properties after its items.
+    let closed =
+        after.first().is_some_and(|byte| has(b"]})>", *byte)) || after.starts_with(b"buffer:");
     piece.place.end = end + usize::from(closed);
     piece.cut = ellipsis(after).or((bracketed && !closed).then_some(Cut { missing: None }));
     let shortest = if bracketed {

@@ -8,6 +8,7 @@ mod base64;
 mod dump;
 mod dump_row;
 mod hex;
+mod indexes;
 mod list;
 mod literal;
 mod packet;
@@ -23,6 +24,8 @@ use text::has;
 
 /// Text is copied and scanned several times. Larger data must come as a binary file.
 const LONGEST_TEXT: usize = 64 << 20;
+/// Each word costs every scanner far more than one of its letters does.
+const MOST_WORDS: usize = 5_000_000;
 const MOST_PIECES: usize = 500_000;
 
 /// The bytes found in a paste or a file.
@@ -86,6 +89,9 @@ impl<'a> Paste<'a> {
             && (find(input, b"HTTP/").is_some() || input.starts_with(b"SSH-"))
         {
             return Ok(Self::binary(input));
+        }
+        if text::count_words(&text) > MOST_WORDS {
+            return Err(too_much("has more than 5,000,000 words and numbers"));
         }
         let hint = Hint::from_text(&text);
         let mut paste = join(scan(text, limits)?)?;
@@ -171,6 +177,8 @@ fn scan(mut original: Vec<u8>, limits: &Limits) -> Result<(Vec<Piece>, usize)> {
     drop(original);
     let dumps = dump::scan(&text, limits)?;
     let (pieces, passed_over) = if dumps.is_empty() {
+        dump_row::blank_characters(&mut text);
+        indexes::blank(&mut text);
         let forms = [
             literals,
             list::scan(&text),

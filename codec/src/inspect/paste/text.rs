@@ -64,6 +64,9 @@ fn tidy(input: &[u8]) -> Option<Vec<u8>> {
             [0xc2, 0xa0, after @ ..] | [0xe2, 0x80, 0x80..=0x8a | 0xaf, after @ ..] => {
                 (b" ", after)
             }
+            // The lines of hexyl's table.
+            [0xe2, 0x94, 0x82, after @ ..] => (b"|", after),
+            [0xe2, 0x94, 0x8a, after @ ..] => (b" ", after),
             [0xe2, 0x80, 0xa6, after @ ..] => (b"...", after),
             [0xe2, 0x88, 0x92, after @ ..] | [0xe2, 0x80, 0x90..=0x93, after @ ..] => (b"-", after),
             [0xe2, 0x80, 0x98 | 0x99, after @ ..] if straighten => (b"'", after),
@@ -87,6 +90,13 @@ impl<'a> Word<'a> {
         self.start + self.text.len()
     }
 
+    /// What follows `part`, which lies inside this.
+    pub fn after(self, part: Word) -> Self {
+        let text = &self.text[part.end() - self.start..];
+        let start = part.end();
+        Self { start, text }
+    }
+
     /// The longest runs of bytes that pass `test`.
     pub fn runs(self, test: fn(&u8) -> bool) -> Runs<'a> {
         Runs { rest: self, test }
@@ -96,6 +106,13 @@ impl<'a> Word<'a> {
     pub fn words(self) -> Runs<'a> {
         self.runs(|byte| !byte.is_ascii_whitespace())
     }
+}
+
+/// How many runs of letters and digits the text has, after the first byte.
+pub(super) fn count_words(text: &[u8]) -> usize {
+    let starts_word =
+        |pair: &&[u8]| !pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_alphanumeric();
+    text.windows(2).filter(starts_word).count()
 }
 
 /// The lines that are not empty.

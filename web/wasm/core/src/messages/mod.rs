@@ -84,7 +84,7 @@ pub fn decode_message(
                 visit::body(bytes, message(id)?, version, &limits, tape).map(|()| version)?
             }
         };
-        let [words, longs, text, text_length] = tape.columns();
+        let [words, longs, text, text_length] = tape.columns()?;
         Ok([version as usize, words, longs, text, text_length])
     })
 }

@@ -1,7 +1,7 @@
 //! Lays a decoded message out for `tape-reader.ts`: every field in order, defaults included.
 
 use kafka_xray_codec::{
-    Uuid,
+    Error, ErrorKind, Result, Uuid,
     schema::{Field, Struct},
     visit::{self, Form, Scalar, Visitor},
 };
@@ -14,12 +14,16 @@ const SPELLED_OUT: i32 = -2;
 const END: i32 = -1;
 const UNKNOWN_TAG: i32 = -2;
 
+/// Spelling a string out takes a dozen times its size.
+const MOST_SPELLED_BYTES: usize = 16 << 20;
+
 #[derive(Default)]
 pub struct TapeOut {
     words: Vec<i32>,
     longs: Vec<i64>,
     /// All strings, for one call to `TextDecoder`.
     text: Vec<u8>,
+    spelled_bytes: usize,
 }
 
 impl TapeOut {
@@ -27,16 +31,21 @@ impl TapeOut {
         self.words.clear();
         self.longs.clear();
         self.text.clear();
+        self.spelled_bytes = 0;
     }
 
     /// The addresses of the three columns, and the length of the last.
-    pub fn columns(&self) -> [usize; 4] {
-        [
+    pub fn columns(&self) -> Result<[usize; 4]> {
+        if self.spelled_bytes > MOST_SPELLED_BYTES {
+            let message = "more than 16 MiB of the message is strings that are not UTF-8";
+            return Err(Error::new(ErrorKind::LimitExceeded, message));
+        }
+        Ok([
             self.words.as_ptr() as usize,
             self.longs.as_ptr() as usize,
             self.text.as_ptr() as usize,
             self.text.len(),
-        ]
+        ])
     }
 
     #[inline(never)]
@@ -59,6 +68,10 @@ impl TapeOut {
         if let Ok(text) = str::from_utf8(bytes) {
             self.words.push(text.encode_utf16().count() as i32);
             self.text.extend_from_slice(bytes);
+            return;
+        }
+        self.spelled_bytes += bytes.len();
+        if self.spelled_bytes > MOST_SPELLED_BYTES {
             return;
         }
         self.words.push(SPELLED_OUT);
