@@ -1,16 +1,13 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { lessonNames } from 'kafka-xray/sim';
+import { cli } from './support/command.mjs';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const FILE = fileURLToPath(new URL('../fixtures/scenarios/staggered-commit.v1.json', import.meta.url));
-
-const cli = (args, input = '') => spawnSync(process.execPath, [MAIN, ...args], { input, encoding: 'utf8' });
 
 function lines(args, input) {
   const { status, stdout, stderr } = cli([...args, '--json'], input);
@@ -44,6 +41,10 @@ test('a scenario comes from a file or standard input, however it was saved', () 
   assert.deepEqual(outcomeOf([], Buffer.from(text, 'utf16le')), { seen: ['debit'] });
 });
 
+test('a boolean may be written as in Python', () => {
+  assert.equal(outcomeOf(['lost-ack', '--set', 'idempotence=False']).copies, 2);
+});
+
 test('the text tells the story, and escapes what a file says', () => {
   const { stdout } = cli(['sim', 'lost-ack']);
   assert.match(stdout, /broker-1 -> till: Produce OK, offset 0 \[drop\]\n +# The acknowledgement is lost\./);
@@ -63,6 +64,8 @@ test('wrong usage exits with 2, and a bad file with 1', () => {
     [['ghost-messages', '--set', 'commited=1'], '', 2, /commited.*aborted, committed/],
     [['ghost-messages', '--set', 'committed=many'], '', 2, /committed: .*whole number/],
     [['ghost-messages', '--set', 'committed'], '', 2, /key=value/],
+    [['ghost-messages', 'committed=1'], '', 2, /put --set before it/],
+    [['ghost-messages', '--export', FILE], '', 1, /cannot write .*not a directory/],
     [['missing.json'], '', 1, /no such file/],
     [['-'], '{"formatVersion": 1, "stepz": []}', 1, /stepz/],
     [['-'], 'null', 1, /expected an object/],

@@ -40,14 +40,16 @@ async function dispatch(name: string | undefined, args: string[]): Promise<numbe
   if (['--version', '-V'].includes(name)) {
     return print(JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version);
   }
-  if (!Object.hasOwn(COMMANDS, name)) throw new UsageError(`unknown command "${name}"`);
+  if (!Object.hasOwn(COMMANDS, name))
+    throw new UsageError(`unknown command "${name}"; use one of ${Object.keys(COMMANDS).join(', ')}`);
   const { command }: { command: Command } = await import(`./commands/${name}.js`);
   const { flags, positionals, help } = parseCommandLine(command.flags, args);
   return help ? print(helpText(command)) : command.run(flags, positionals);
 }
 
 function report(error: unknown, name: string): number {
-  const message = error instanceof Error ? error.message : String(error);
+  // Indented, so that a line break in a file's name or a JSON key cannot pass for a message of ours.
+  const message = (error instanceof Error ? error.message : String(error)).replaceAll('\n', '\n  ');
   if (error instanceof UsageError) {
     const topic = Object.hasOwn(COMMANDS, name) ? `${name} ` : '';
     notice(`kafka-xray: ${message}\nRun kafka-xray ${topic}--help for usage.`);

@@ -78,7 +78,7 @@ async function list<T>(items: AsyncIterable<T> | Iterable<T>, text?: (item: T) =
 
 function only(partitions: LogPartition[]): LogPartition {
   if (partitions.length === 1) return partitions[0];
-  const names = partitions.slice(0, 5).map(({ summary }) => `\n  ${summary.directory}`);
+  const names = partitions.slice(0, 5).map(({ summary }) => `\n${escapeText(summary.directory)}`);
   throw new UsageError(
     `these paths hold ${partitions.length} partitions; give one, such as:${names.join('')}`,
   );

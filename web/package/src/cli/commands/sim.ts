@@ -16,7 +16,7 @@ import {
   type SimEvent,
 } from '../../sim/index.js';
 import { defineCommand, definitionList, UsageError } from '../support/command.js';
-import { readWholeFile } from '../support/files.js';
+import { readWholeFile, reasonOf } from '../support/files.js';
 import { flush, notice, printJson, printLine } from '../support/output.js';
 import { escapeText, shellQuote } from '../support/terminal.js';
 
@@ -62,7 +62,7 @@ function parseValue(text: string, param: Param | undefined): ParamValue {
   if (param?.type === 'string') return param.nullable && text === 'null' ? null : text;
   if (param?.type === 'strings' && !text.startsWith('[')) return text === '' ? [] : text.split(',');
   try {
-    return JSON.parse(text);
+    return JSON.parse(param?.type === 'boolean' ? text.toLowerCase() : text);
   } catch {
     return text;
   }
@@ -139,8 +139,12 @@ async function exportRun(scenario: Scenario, directory: string, internalTopics: 
   if (taken)
     throw new Error(`${join(directory, taken.path.split('/')[0])} exists; export to another directory`);
   for (const { path, bytes } of files) {
-    mkdirSync(dirname(join(directory, path)), { recursive: true });
-    writeFileSync(join(directory, path), bytes);
+    try {
+      mkdirSync(dirname(join(directory, path)), { recursive: true });
+      writeFileSync(join(directory, path), bytes);
+    } catch (error) {
+      throw new Error(`cannot write ${join(directory, path)}: ${reasonOf(error)}`);
+    }
   }
   notice(`Wrote ${files.map(({ path }) => path).join(', ')} to ${directory}`);
 }
@@ -159,8 +163,11 @@ export const command = defineCommand({
     json: { help: 'Print one line of JSON with the outcome' },
   },
   async run(flags, positionals) {
-    if (positionals.length > (flags.list ? 0 : 1))
-      throw new UsageError(`unexpected argument "${positionals.at(-1)}"`);
+    const extra = positionals.at(flags.list ? 0 : 1);
+    if (extra !== undefined)
+      throw new UsageError(
+        `unexpected argument "${extra}"${extra.includes('=') ? '; put --set before it' : ''}`,
+      );
     if (flags['internal-topics'] && flags.export === undefined)
       throw new UsageError('--internal-topics needs --export');
     if (flags.list) {

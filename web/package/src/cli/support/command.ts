@@ -55,7 +55,7 @@ export function parseCommandLine(
 
   const flags: Record<string, boolean | string | string[]> = {};
   for (const { name, rawName, value, inlineValue } of given) {
-    if (!Object.hasOwn(declared, name)) throw new UsageError(`unknown flag ${rawName}`);
+    if (!Object.hasOwn(declared, name)) throw unknownFlag(rawName, Object.keys(declared));
     const flag = declared[name];
     const isNextFlag = !inlineValue && value !== undefined && /^--[a-z]/.test(value);
     const checked = checkValue(flag, rawName, isNextFlag ? undefined : value);
@@ -64,6 +64,15 @@ export function parseCommandLine(
     else flags[name] = checked;
   }
   return { flags: flags as FlagValues<Flags>, positionals, help: false };
+}
+
+/** Suggests the flags that it shortens or extends, as `--isolation-level` does `--isolation`. */
+function unknownFlag(given: string, names: string[]): UsageError {
+  const letters = (name: string): string => name.replace(/[-_.]/g, '').toLowerCase();
+  const wanted = letters(given);
+  const near = names.filter((name) => letters(name).startsWith(wanted) || wanted.startsWith(letters(name)));
+  const advice = wanted && near.length > 0 ? `; did you mean --${near.join(' or --')}?` : '';
+  return new UsageError(`unknown flag ${given}${advice}`);
 }
 
 function checkValue(flag: Flag, name: string, value: string | undefined): string | true {

@@ -1,8 +1,10 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { CodecError } from '../../runtime/errors.js';
 import { UsageError } from './command.js';
 
 const MAX_WHOLE_INPUT_BYTES = 2 ** 30;
+/** Hex, base64 of a frame, JSON or a literal, where a file's name belongs. */
+const INLINE_DATA = /^(?:(?:0x)?[\da-f :]{16,}$|AAA[\w+/=-]{13,}$|[[{<]|b?['"]|\\x)/i;
 
 const REASONS: Record<string, string> = {
   EACCES: 'permission denied',
@@ -13,6 +15,8 @@ const REASONS: Record<string, string> = {
 
 /** The one optional FILE argument. `-` stands for standard input. */
 export function fileArgument(positionals: string[]): string {
+  if (INLINE_DATA.test(positionals.join(' ')) && !existsSync(positionals[0]))
+    throw new UsageError("the argument must be a file. Pipe the data itself in: echo '…' | kafka-xray …");
   if (positionals.length > 1) throw new UsageError(`expected one file, found ${positionals.length}`);
   return positionals[0] ?? '-';
 }
@@ -40,7 +44,11 @@ export async function readWholeFile(path: string): Promise<Uint8Array> {
 }
 
 /** Words a file system error for people. */
-export function unreadable(path: string, error: unknown): Error {
+export function reasonOf(error: unknown): string {
   const { code = '', message } = error as NodeJS.ErrnoException;
-  return new Error(`cannot read ${path === '-' ? 'standard input' : path}: ${REASONS[code] ?? message}`);
+  return REASONS[code] ?? message;
+}
+
+export function unreadable(path: string, error: unknown): Error {
+  return new Error(`cannot read ${path === '-' ? 'standard input' : path}: ${reasonOf(error)}`);
 }
