@@ -51,3 +51,7 @@ const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(
 export function toHex(bytes: Uint8Array, separator = ''): string {
   return Array.from(bytes, (byte) => HEX[byte]).join(separator);
 }
+
+export function toBase64(bytes: Uint8Array): string {
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
+}

@@ -1,4 +1,4 @@
-import { formatCount } from './format';
+import { formatCount, toBase64 } from './format';
 import { href } from './route';
 
 /**
@@ -79,11 +79,7 @@ function toBigInt(digits: string): bigint {
 }
 
 function toBase64Url(bytes: Uint8Array): string {
-  let binary = '';
-  for (let at = 0; at < bytes.length; at += 8192) {
-    binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
-  }
-  return btoa(binary).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+  return toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 }
 
 function fromBase64Url(text: string): Uint8Array<ArrayBuffer> {

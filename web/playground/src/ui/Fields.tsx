@@ -89,23 +89,36 @@ export function Select<Value extends string | number>({
   );
 }
 
-export function Segmented<Value extends string | number>(
-  props: Pick<FieldProps<Value>, 'label' | 'value' | 'onChange'> & Choice<Value>,
-) {
+interface RadiosProps<Value> {
+  options: readonly { value: Value; label: ReactNode }[];
+  value: Value | undefined;
+  onChange: (value: Value) => void;
+}
+
+/** The caller groups, names and styles them. */
+export function Radios<Value extends string | number>(props: RadiosProps<Value>) {
   const name = useId();
+  return props.options.map(({ value, label }) => (
+    <label key={value}>
+      <input
+        type="radio"
+        name={name}
+        checked={value === props.value}
+        onChange={() => props.onChange(value)}
+      />
+      {label}
+    </label>
+  ));
+}
+
+export function Segmented<Value extends string | number>({
+  label,
+  options,
+  ...state
+}: Pick<FieldProps<Value>, 'label' | 'value' | 'onChange'> & Choice<Value>) {
   return (
-    <div className="segmented" role="radiogroup" aria-label={props.label}>
-      {labelled(props.options).map(({ value, label }) => (
-        <label key={value}>
-          <input
-            type="radio"
-            name={name}
-            checked={value === props.value}
-            onChange={() => props.onChange(value)}
-          />
-          {label}
-        </label>
-      ))}
+    <div className="segmented" role="radiogroup" aria-label={label}>
+      <Radios options={labelled(options)} {...state} />
     </div>
   );
 }

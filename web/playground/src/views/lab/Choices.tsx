@@ -1,4 +1,5 @@
-import { type ReactNode, useId } from 'react';
+import type { ReactNode } from 'react';
+import { Radios } from '../../ui';
 import { Prose } from './Prose';
 
 interface Props<Value> {
@@ -10,26 +11,26 @@ interface Props<Value> {
 }
 
 /** Radio buttons large enough to read across a room. */
-export function Choices<Value extends string | number>(props: Props<Value>) {
-  const name = useId();
+export function Choices<Value extends string | number>({
+  heading,
+  question,
+  options,
+  ...state
+}: Props<Value>) {
+  const inProse = options.map(({ value, label }) => ({
+    value,
+    label: (
+      <span>
+        <Prose text={label} />
+      </span>
+    ),
+  }));
   return (
     <fieldset className="lab-choices">
       <legend>
-        <span className="lab-eyebrow">{props.heading}</span> {props.question}
+        <span className="lab-eyebrow">{heading}</span> {question}
       </legend>
-      {props.options.map(({ value, label }) => (
-        <label key={value}>
-          <input
-            type="radio"
-            name={name}
-            checked={value === props.value}
-            onChange={() => props.onChange(value)}
-          />
-          <span>
-            <Prose text={label} />
-          </span>
-        </label>
-      ))}
+      <Radios options={inProse} {...state} />
     </fieldset>
   );
 }
