@@ -83,6 +83,23 @@ pageTest(
   { viewport: PHONE },
 );
 
+pageTest('a batch with a bad CRC opens, with a warning and the right CRC', async ({ page, open }) => {
+  const sound = fixture('transaction/transaction-state.log');
+  const damaged = Buffer.from(sound);
+  for (const { position } of decodeBatches(sound).batches.slice(-2)) damaged[position + 17] ^= 1;
+  await open(`#/build?v=1&as=batches&hex=${hexOf(damaged)}`);
+  await page.getByText('The CRC was wrong').waitFor();
+  assert.deepEqual(await bytesEnding(page, hexOf(sound.subarray(-8))), sound);
+
+  const produce = (records) =>
+    encodeRequest({ api: 'Produce', apiVersion: 9, body: { topicData: [{ partitionData: [{ records }] }] } });
+  await open(`#/build?v=1&as=request&hex=${hexOf(produce(damaged))}`);
+  await press(page, 'Edit as batches');
+  await page.getByRole('status').filter({ hasText: 'stores the CRC' }).waitFor();
+  await press(page, 'Edit with a new CRC');
+  await bytesEnding(page, hexOf(produce(sound)));
+});
+
 pageTest('a marker is built', async ({ page, open }) => {
   await open('#/build');
   await page.getByRole('radio', { name: 'Marker' }).check();

@@ -140,7 +140,10 @@ pub(super) fn explain(span: &mut Span, batch: &Batch, is_partial: bool) {
         match batch.verify_crc() {
             _ if is_partial => span.meaning = "not checked: the batch is partial".into(),
             Ok(()) => span.meaning = "matches".into(),
-            Err(error) => span.blame(&error),
+            Err(error) => {
+                span.meaning = format!("should be {}", batch.compute_crc());
+                span.blame(&error);
+            }
         }
     }
 }

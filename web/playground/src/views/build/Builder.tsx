@@ -15,6 +15,8 @@ import { StructForm } from './form/StructForm';
 export interface Work {
   draft: Draft;
   compareWith?: number;
+  /** The bytes that the draft was opened from had a wrong CRC. */
+  hadBadCrc?: boolean;
 }
 
 function linkTo(bytes: Uint8Array, { draft, compareWith }: Work): string {
@@ -103,6 +105,11 @@ export function Builder({ start }: { start: Work }) {
           </Panel>
         </div>
         <div className="stack build-result">
+          {work.hadBadCrc && (
+            <Notice tone="warning" title="The CRC was wrong, and is computed anew">
+              The batch changed after it was written. Its new CRC hides that damage, and does not undo it.
+            </Notice>
+          )}
           {error && (
             <Notice tone="danger" title={`Cannot encode this: ${error.code}`}>
               {error.message}

@@ -15,10 +15,14 @@ function startingPoint(
   try {
     const bytes = handed?.bytes ?? bytesFromParams(query);
     if (!bytes) return { work: { draft: OPENING } };
-    const { draft, hasSecrets } = openBytes(bytes, handed ? handed.as : subjectFromParams(query));
+    const { draft, hasSecrets, hadBadCrc } = openBytes(bytes, handed ? handed.as : subjectFromParams(query));
     const compare = query.get('compare') ?? '';
     return {
-      work: { draft, compareWith: /^\d{1,3}$/.test(compare) && draft.name ? Number(compare) : undefined },
+      work: {
+        draft,
+        hadBadCrc,
+        compareWith: /^\d{1,3}$/.test(compare) && draft.name ? Number(compare) : undefined,
+      },
       hasSecrets,
     };
   } catch (error) {

@@ -1,3 +1,4 @@
+import { CodecError } from 'kafka-xray';
 import { type ReactNode, use, useState } from 'react';
 import { fieldHelp } from '../../../help';
 import { messageOf } from '../../../lib/errors';
@@ -5,7 +6,7 @@ import { formatCount } from '../../../lib/format';
 import { Button, Checkbox, IconButton } from '../../../ui';
 import { causeOf } from '../draft';
 import { BATCHES, type Field, includes, isDefault, isSame, UNKNOWN_TAGS, type Values } from '../fields';
-import { editableBatches } from '../open';
+import { editableBatches, withCrcsMended } from '../open-batches';
 import { type EditorProps, FormContext } from './context';
 import { ScalarInput } from './inputs';
 
@@ -116,21 +117,22 @@ function TypeNote({ field: { type, isArray, versions, tag } }: { field: Field })
 }
 
 function OpenBatches({ value, onChange }: EditorProps<Uint8Array>) {
-  const [problem, setProblem] = useState<string>();
+  const [problem, setProblem] = useState<unknown>();
+  const hasBadCrc = problem instanceof CodecError && problem.code === 'BAD_CHECKSUM';
   function open() {
     try {
-      onChange(editableBatches(value));
+      onChange(editableBatches((hasBadCrc && withCrcsMended(value)) || value));
     } catch (error) {
-      setProblem(messageOf(error));
+      setProblem(error);
     }
   }
   return (
     <div className="row">
       <Button size="small" icon="edit" onClick={open}>
-        Edit as batches
+        {hasBadCrc ? 'Edit with a new CRC' : 'Edit as batches'}
       </Button>
       <span role="status" className="field-error">
-        {problem}
+        {problem !== undefined && messageOf(problem)}
       </span>
     </div>
   );

@@ -7,10 +7,10 @@ import {
   type MessageName,
   toJson,
 } from 'kafka-xray';
-import { toHex } from '../../../lib/format';
+import { toBase64, toHex } from '../../../lib/format';
 import { bodyFields, type Draft, withRecordsEncoded } from '../draft';
 import { BATCHES } from '../fields';
-import { editableBatches } from '../open';
+import { editableBatches } from '../open-batches';
 import { batchesInJavaScript, messageInJavaScript } from './javascript';
 import { batchesInRust, messageInRust } from './rust';
 
@@ -45,7 +45,7 @@ function inCode(draft: Draft, write: typeof messageInRust): string {
 /** The forms in which built bytes can be copied. */
 export const FORMATS = {
   Hex: (bytes) => toHex(bytes),
-  Base64: (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')),
+  Base64: toBase64,
   JSON: json,
   JavaScript: (bytes, draft) =>
     isBatches(draft)
