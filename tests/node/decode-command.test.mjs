@@ -4,9 +4,9 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { decodeBatches, encodeBatch, encodeMessage, encodeRequest, encodeResponse } from 'kafka-xray';
+import { MAIN } from './support/command.mjs';
 import { fixture, RECORDED, recorded } from './support/spans.mjs';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const SAMPLE = fileURLToPath(new URL('../fixtures/paste/init-producer-id-v4.tcpdump-X.txt', import.meta.url));
 const SEGMENT = fixture('transaction/payments-0/00000000000000000000.log');
 

@@ -13,10 +13,9 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { fileURLToPath } from 'node:url';
+import { MAIN } from './support/command.mjs';
 import { dataBatch, RECORDED, repeated, segmentName } from './support/logs.mjs';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const EXPECTED = JSON.parse(readFileSync(join(RECORDED, 'orders-0.expected.json')));
 
 const scratch = mkdtempSync(join(tmpdir(), 'log-command-'));

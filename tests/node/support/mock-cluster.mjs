@@ -4,10 +4,10 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createServer as createTlsServer } from 'node:tls';
-import { fileURLToPath } from 'node:url';
 import { apis, decodeRequest, encodeResponse, errorCodes } from 'kafka-xray';
 import { createAdmin } from 'kafka-xray/admin';
 import { onFrames } from '../../kafka/harness/socket.mjs';
+import { MAIN } from './command.mjs';
 
 export const ERROR = Object.fromEntries(errorCodes().map(({ name, code }) => [name, code]));
 /** What a handler returns to leave a request unanswered, or to close the connection. */
@@ -157,8 +157,6 @@ export const inTurn =
   (...answers) =>
   () =>
     answers.shift();
-
-const MAIN = fileURLToPath(new URL('../../../dist/cli/main.js', import.meta.url));
 
 /** Runs `kafka-xray transactions`. */
 export function transactionsCommand(...args) {

@@ -2,27 +2,23 @@ import { type BatchInput, encodeBatch } from '../../batches/index.js';
 import { encodeMessage, encodeRequest, encodeResponse } from '../../messages/encode.js';
 import { apiKeyOf } from '../../messages/names.js';
 import type { MessageInput, MessageName, RequestInput, ResponseInput } from '../../messages/types.js';
+import { isRequest } from '../../runtime/direction.js';
 import { CodecError, invalidValue } from '../../runtime/errors.js';
 import { checkInteger } from '../../runtime/options.js';
 import { bodyFromJson, isObject, structFromJson } from '../encode/from-json.js';
-import { decodeText, jsonValues } from '../encode/json-values.js';
+import { jsonValues } from '../encode/json-values.js';
 import { defineCommand } from '../support/command.js';
-import { fileArgument, readWholeFile } from '../support/files.js';
+import { fileArgument, readJsonText } from '../support/files.js';
 import { flush, printLine } from '../support/output.js';
 
 type Line = Record<string, unknown>;
 
 function encodeFrame({ direction, ...frame }: Line, isResponse: boolean): Uint8Array {
-  direction ??= isResponse ? 'response' : 'request';
-  if (direction !== 'request' && direction !== 'response') {
-    throw invalidValue('direction', '"request" or "response"', direction);
-  }
+  const asks = isRequest(direction ?? (isResponse ? 'response' : 'request'));
   apiKeyOf(frame.api);
-  const message = `${frame.api}${direction === 'request' ? 'Request' : 'Response'}` as MessageName;
+  const message = `${frame.api}${asks ? 'Request' : 'Response'}` as MessageName;
   const input = structFromJson({ ...frame, body: bodyFromJson(frame.body, message) }, [], '');
-  return direction === 'request'
-    ? encodeRequest(input as RequestInput)
-    : encodeResponse(input as ResponseInput);
+  return asks ? encodeRequest(input as RequestInput) : encodeResponse(input as ResponseInput);
 }
 
 /** A stored format may start with an int16: a value's version, or a key's type. */
@@ -89,7 +85,7 @@ export const command = defineCommand({
     response: { help: 'A frame with no "direction" is a response' },
   },
   async run(flags, positionals) {
-    const text = decodeText(await readWholeFile(fileArgument(positionals)));
+    const text = await readJsonText(fileArgument(positionals));
     const format = flags.format ?? (process.stdout.isTTY ? 'hex' : 'raw');
     for (const bytes of encodeAll(text, flags.response ?? false)) {
       if (format === 'raw') await flush(bytes);

@@ -1,8 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CodecError } from '../../runtime/errors.js';
-import { toJson } from '../../runtime/json.js';
-import { validText } from '../../runtime/text.js';
 import {
   exportCapture,
   exportLogs,
@@ -13,15 +11,11 @@ import {
   type Run,
   runScenario,
   type Scenario,
-  type SimEvent,
 } from '../../sim/index.js';
+import { printRun } from '../sim/text.js';
 import { defineCommand, definitionList, UsageError } from '../support/command.js';
-import { readWholeFile, reasonOf } from '../support/files.js';
-import { flush, notice, printJson, printLine } from '../support/output.js';
-import { escapeText, shellQuote } from '../support/terminal.js';
-
-const TEXT_WIDTH = 96;
-const TIME_WIDTH = 11;
+import { readJsonText, reasonOf } from '../support/files.js';
+import { notice, printJson, printLine } from '../support/output.js';
 
 function listLessons(json: boolean): void {
   const lessons = lessonNames().map(lesson);
@@ -29,12 +23,6 @@ function listLessons(json: boolean): void {
     for (const { name, title, summary, params } of lessons) printJson({ name, title, summary, params });
   else
     printLine(`Lessons:\n${definitionList(lessons.map(({ name = '', summary = '' }) => [name, summary]))}`);
-}
-
-function decodeText(bytes: Uint8Array): string {
-  const text = validText(bytes);
-  if (text === undefined) throw new CodecError('MALFORMED', 'the scenario is not UTF-8 text');
-  return text;
 }
 
 /** A lesson's name wins over a file's; write `./NAME` for the file. */
@@ -45,7 +33,7 @@ async function readScenario(source: string): Promise<string> {
       `there is no lesson or file "${source}"; the lessons are ${lessonNames().join(', ')}`,
     );
   }
-  return decodeText(await readWholeFile(source));
+  return readJsonText(source);
 }
 
 function declaredParams(text: string): Record<string, Param | undefined> {
@@ -82,50 +70,6 @@ function runWith(text: string, settings: string[]): Run {
     if (entries.some(([name]) => name === key)) throw new UsageError(`--set ${(error as Error).message}`);
     throw error;
   }
-}
-
-function printProse(text: string, indent = ''): void {
-  const lines = escapeText(text).match(
-    new RegExp(`\\S.{0,${TEXT_WIDTH - indent.length}}(?=\\s|$)|\\S+`, 'g'),
-  );
-  for (const line of lines ?? []) printLine(indent + line);
-}
-
-function eventLine(event: SimEvent): string {
-  const time = `${(event.time / 1000).toFixed(3)} s`.padStart(TIME_WIDTH);
-  const actors = event.kind === 'message' ? `${event.actor} -> ${event.to}` : event.actor;
-  const fate = event.kind === 'message' && (event.fault ?? (event.arrivesAt === null && 'never read'));
-  return escapeText(`${time}  ${actors && `${actors}: `}${event.summary}${fate ? ` [${fate}]` : ''}`);
-}
-
-async function printStory({ scenario, events, story }: Run, withRoutine: boolean): Promise<void> {
-  for (const paragraph of [scenario.title ?? [], scenario.intro ?? []].flat()) {
-    printProse(paragraph);
-    printLine('');
-  }
-  const captions = new Map(story.map(({ event, text }) => [event, text]));
-  for (const [index, event] of events.entries()) {
-    if ((withRoutine || !event.routine) && !printLine(eventLine(event))) await flush();
-    printProse(captions.get(index) ?? '', `${' '.repeat(TIME_WIDTH)}    # `);
-  }
-}
-
-function printOutcome({ scenario, outcome }: Run): void {
-  const rows = Object.entries(outcome).map(([name, value]): [string, string] => [
-    escapeText(scenario.outcome?.[name].label ?? name),
-    escapeText(typeof value === 'string' ? value : toJson(value)),
-  ]);
-  if (rows.length > 0) printLine(`\nOutcome:\n${definitionList(rows)}`);
-}
-
-function printSwitches({ switches = [] }: Scenario): void {
-  const flag = ([key, value]: [string, ParamValue]) =>
-    `--set ${shellQuote(`${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`)}`;
-  const rows = switches.map(({ label, set }): [string, string] => [
-    escapeText(label),
-    Object.entries(set).map(flag).join(' '),
-  ]);
-  if (rows.length > 0) printLine(`\nOther endings:\n${definitionList(rows)}`);
 }
 
 async function exportRun(scenario: Scenario, directory: string, internalTopics: boolean): Promise<void> {
@@ -185,11 +129,7 @@ export const command = defineCommand({
     if (flags.json) {
       const { outcome, ended, durationMs, events } = run;
       printJson({ outcome, ended, durationMs, ...(flags.all && { events }) });
-    } else {
-      await printStory(run, flags.all === true);
-      printOutcome(run);
-      printSwitches(run.scenario);
-    }
+    } else await printRun(run, flags.all === true);
     if (run.ended === 'timeLimit')
       notice("The run was still going at the scenario's untilMs, and was stopped.");
     return 0;

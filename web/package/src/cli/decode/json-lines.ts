@@ -9,7 +9,7 @@ import { CodecError } from '../../runtime/errors.js';
 import { resolveLimits } from '../../runtime/limits.js';
 
 /** A part of the input, which gives one line or fails alone. */
-export interface Part {
+interface Part {
   start: number;
   decode(): object;
 }

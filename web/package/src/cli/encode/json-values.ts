@@ -1,7 +1,6 @@
 import { CodecError } from '../../runtime/errors.js';
-import { markedEncoding, validText } from '../../runtime/text.js';
 
-export interface JsonValue {
+interface JsonValue {
   value: unknown;
   /** The line on which it starts. */
   line: number;
@@ -10,18 +9,6 @@ export interface JsonValue {
 // `JSON.parse` would round a long integer, so it travels as a string with this in front.
 const BIG = '\u0000bigint:';
 const TOKEN = /["{}[\]\n]|-?\d[\d.eE+-]*|[^\s,:]/g;
-
-/** Reads text as UTF-8, or as UTF-16 if it starts like that, as PowerShell's redirection does. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  // JSON starts with ASCII, so a zero byte gives UTF-16 away even without a mark.
-  let encoding = markedEncoding(bytes);
-  if (first && second === 0) encoding = 'utf-16le';
-  if (first === 0 && second) encoding = 'utf-16be';
-  const text = validText(bytes, encoding);
-  if (text !== undefined) return text;
-  throw new CodecError('MALFORMED', `expected JSON, but the input is not valid ${encoding.toUpperCase()}`);
-}
 
 /** Splits text into its JSON objects or arrays, one per line or indented. Long integers become bigints. */
 export function* jsonValues(text: string): Generator<JsonValue> {

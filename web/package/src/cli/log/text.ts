@@ -10,7 +10,7 @@ import type {
 } from '../../log/index.js';
 import { toJson } from '../../runtime/json.js';
 import { definitionList } from '../support/command.js';
-import { escapeText } from '../support/terminal.js';
+import { escapeText, wrapped } from '../support/terminal.js';
 
 const WIDTH = 100;
 const LISTED_OPEN = 20;
@@ -34,10 +34,8 @@ function time(timestamp: bigint): string {
   return Number.isNaN(date.getTime()) ? String(timestamp) : date.toISOString();
 }
 
-function wrap(text: string, first = '', rest = ' '.repeat(first.length)): string {
-  const lines =
-    escapeText(text).match(new RegExp(`\\S.{0,${WIDTH - first.length - 1}}(?= |$)|\\S+`, 'g')) ?? [];
-  return first + lines.join(`\n${rest}`);
+function wrap(text: string, bullet = ''): string {
+  return bullet + wrapped(text, WIDTH - bullet.length).join(`\n${' '.repeat(bullet.length)}`);
 }
 
 function section(title: string, lines: string[]): string[] {

@@ -1,5 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { CodecError } from '../../runtime/errors.js';
+import { markedEncoding, validText } from '../../runtime/text.js';
 import { UsageError } from './command.js';
 
 const MAX_WHOLE_INPUT_BYTES = 2 ** 30;
@@ -41,6 +42,19 @@ export async function readWholeFile(path: string): Promise<Uint8Array> {
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+/** Reads a JSON file as UTF-8, or as UTF-16 if it starts like that, as PowerShell's redirection does. */
+export async function readJsonText(path: string): Promise<string> {
+  const bytes = await readWholeFile(path);
+  const [first, second] = bytes;
+  // JSON starts with ASCII, so a zero byte gives UTF-16 away even without a mark.
+  let encoding = markedEncoding(bytes);
+  if (first && second === 0) encoding = 'utf-16le';
+  if (first === 0 && second) encoding = 'utf-16be';
+  const text = validText(bytes, encoding);
+  if (text !== undefined) return text;
+  throw new CodecError('MALFORMED', `expected JSON, but the input is not valid ${encoding.toUpperCase()}`);
 }
 
 /** Words a file system error for people. */

@@ -12,6 +12,11 @@ export function escapeText(text: string): string {
   });
 }
 
+/** Escapes prose, and breaks it at spaces into lines of at most `width`, or of one longer word. */
+export function wrapped(text: string, width: number): string[] {
+  return escapeText(text).match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'g')) ?? [];
+}
+
 /** Quotes one word of a suggested shell command. */
 export function shellQuote(word: string): string {
   if (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word)) return word;
