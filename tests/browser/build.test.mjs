@@ -100,6 +100,11 @@ pageTest('a batch with a bad CRC opens, with a warning and the right CRC', async
   await bytesEnding(page, hexOf(produce(sound)));
 });
 
+pageTest('a link to no batches at all opens', async ({ page, open }) => {
+  await open('#/build?v=1&as=batches&hex=');
+  assert.ok(await page.getByRole('radio', { name: 'Batch' }).isChecked());
+});
+
 pageTest('a marker is built', async ({ page, open }) => {
   await open('#/build');
   await page.getByRole('radio', { name: 'Marker' }).check();
@@ -173,6 +178,7 @@ pageTest('every format that can be copied gives the same bytes', async ({ page, 
     assert.equal(encoded.replaceAll('\n', ''), hex);
     assert.equal(output(process.execPath, ['--input-type=module'], await copied(page, 'JavaScript')), hex);
     modules.push(await copied(page, 'Rust'));
+    assert.doesNotMatch(modules.at(-1) + (await copied(page, 'JavaScript')), /\u202e/);
   }
 
   const blocks = modules.map((code) => `{\n${code}\nmain().unwrap();\n}`);

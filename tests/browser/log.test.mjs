@@ -133,3 +133,11 @@ pageTest('reading can be cancelled, and started again', async ({ page, open }) =
   await click(page, 'Read again');
   await rowsBecome(page, EXPECTED.highWatermark);
 });
+
+pageTest('the label of an LSO at the first offset is not cut off', async ({ page, open }) => {
+  await open('#/log');
+  await choose(page, segmentName(0), Buffer.from(dataBatch(0, 7, 3)));
+  const label = await page.locator('.log-stable').getByText('LSO 0').boundingBox();
+  const line = await page.locator('.log-stable line').boundingBox();
+  assert.ok(label.x >= line.x, `the label starts at ${label.x}, and the strip at ${line.x}`);
+});

@@ -1,6 +1,6 @@
 import { type DependencyList, useEffect, useMemo, useState } from 'react';
 
-export interface Async<Value> {
+interface Async<Value> {
   /** While loading, the value before. */
   value?: Value;
   error?: unknown;

@@ -1,7 +1,7 @@
 import { useMemo, useSyncExternalStore } from 'react';
 
 /** `#/lab/lost-ack?s=x` has the view "lab", the rest ["lost-ack"] and the query "s=x". */
-export interface Route {
+interface Route {
   view: string;
   rest: string[];
   query: URLSearchParams;

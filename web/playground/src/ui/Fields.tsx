@@ -55,7 +55,7 @@ export function TextArea({ onChange, ...props }: FieldProps<string> & Native<'te
   return frame(<textarea {...VERBATIM} {...control} onChange={(e) => onChange(e.target.value)} />);
 }
 
-export type Option<Value> = Value | { value: Value; label: string };
+type Option<Value> = Value | { value: Value; label: string };
 
 interface Choice<Value> {
   options: readonly Option<Value>[];

@@ -34,7 +34,7 @@ export function Notice({ tone = 'info', title, actions, children }: NoticeProps)
 export function ErrorNotice({ error, ...rest }: NoticeProps & { error: unknown }) {
   return (
     <Notice tone="danger" {...rest}>
-      {messageOf(error)}
+      <p className="notice-lines">{messageOf(error)}</p>
     </Notice>
   );
 }

@@ -4,7 +4,7 @@ export { Code, type Column, Facts, Stats, Table } from './Data';
 export { Dialog } from './Dialog';
 export { DropZone, FileButton } from './DropZone';
 export type { DroppedFile } from './dropped-files';
-export { Checkbox, type Option, Radios, Segmented, Select, Switch, TextArea, TextField } from './Fields';
+export { Checkbox, Radios, Segmented, Select, Switch, TextArea, TextField } from './Fields';
 export { Icon, type IconName } from './Icon';
 export { Badge, Empty, ErrorNotice, Notice, type Tone } from './Notice';
 export { Outcome, type OutcomeKind, OutcomeLegend, outcomeFill } from './Outcome';

@@ -4,7 +4,6 @@ export {
   bytesFromParams,
   bytesHref,
   type Handed,
-  inspectHref,
   openInInspect,
   subjectFromParams,
 } from './links';

@@ -54,10 +54,6 @@ export function bytesHref(view: string, bytes: Uint8Array, as?: Subject): string
   return href(view, { v: LINK_FORMAT, ...subjectToParams(as), hex: toHex(bytes) });
 }
 
-export function inspectHref(bytes: Uint8Array, as?: Subject): string | null {
-  return bytesHref('inspect', bytes, as);
-}
-
 /** Hands the bytes over in memory, which keeps them out of the browser's history. */
 export function openInInspect(bytes: Uint8Array, as?: Subject) {
   handOff('inspect', { bytes, as } satisfies Handed);

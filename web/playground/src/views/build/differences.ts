@@ -8,7 +8,7 @@ export interface Difference {
   ranges: [ByteRange | undefined, ByteRange | undefined];
 }
 
-export interface Side {
+interface Side {
   bytes: Uint8Array;
   subject: Subject;
 }

@@ -4,7 +4,7 @@ import type { Values } from './fields';
 /** A copy in which every batch has the CRC that its bytes give, or nothing if they all have. */
 export function withCrcsMended(bytes: Uint8Array): Uint8Array | undefined {
   const [reading] = rankReadings(bytes, { as: { kind: 'batches' } });
-  const crcs = spanTree(bytes, reading, { groupSize: bytes.length })
+  const crcs = spanTree(bytes, reading, { groupSize: bytes.length + 1 })
     .filter(({ fault }) => fault?.code === 'BAD_CHECKSUM')
     .flatMap((batch) => batch.children().filter(({ name }) => name === 'crc'));
   if (crcs.length === 0) return undefined;

@@ -28,7 +28,7 @@ export interface Example {
 /** A text box slows down long before the decoder does. */
 export const LONGEST_TEXT = 200_000;
 
-export function fromBytes(bytes: Uint8Array, as: Subject | undefined): Source {
+function fromBytes(bytes: Uint8Array, as: Subject | undefined): Source {
   if (bytes.length > 0 && bytes.length * 3 <= LONGEST_TEXT) return { text: toHex(bytes, ' '), as };
   return { text: '', file: new File([bytes.slice()], 'Bytes from another view'), as };
 }

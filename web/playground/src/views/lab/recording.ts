@@ -39,7 +39,7 @@ interface RunFile {
   coordinatorLog: LogEntry[];
 }
 
-export interface RecordedStep {
+interface RecordedStep {
   row: SequenceRow;
   caption: string;
   bytes: ShownBytes;

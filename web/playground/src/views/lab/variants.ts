@@ -3,7 +3,7 @@ import { type Scenario, withParams } from 'kafka-xray/sim';
 export type Params = NonNullable<Scenario['set']>;
 
 /** The lesson as told, one of its switches by number, or something that the user made. */
-export type Variant = 'told' | number | 'own';
+type Variant = 'told' | number | 'own';
 
 function defaultsOf(scenario: Scenario): Params {
   return Object.fromEntries(

@@ -241,13 +241,13 @@ function Lines({
   const stableText = `LSO ${stable}`;
   const widthOf = (text: string) => 6.8 * text.length + 8;
   const isShown = (offset: bigint) => x(offset) >= left - 1 && x(offset) <= right;
-  // Labels hang to the left of their lines, unless there is no room; and they never overlap.
+  // Labels hang between their lines, unless there is no room; and they never overlap.
   const highEnd = Math.max(
     x(high),
     left + widthOf(highText) + (isShown(stable) && !isSame ? widthOf(stableText) : 0),
   );
   const stableLimit = isShown(high) ? highEnd - widthOf(highText) : right;
-  const stableEnd = Math.min(x(stable) + widthOf(stableText), stableLimit);
+  const stableStart = Math.max(left, Math.min(x(stable) + 3, stableLimit - widthOf(stableText)));
   return (
     <>
       {isShown(high) && (
@@ -261,7 +261,7 @@ function Lines({
       {isShown(stable) && !isSame && (
         <g className="log-line log-stable">
           <line x1={x(stable)} x2={x(stable)} y1={16} y2={bottom} />
-          <text x={stableEnd - 12} y={12}>
+          <text x={stableStart} y={12}>
             {stableText}
           </text>
         </g>

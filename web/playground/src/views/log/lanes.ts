@@ -2,7 +2,7 @@ import type { BatchInfo, Overview, Transaction } from 'kafka-xray/log';
 
 const MOST_LANES = 12;
 
-export interface Lane {
+interface Lane {
   label: string;
   batches: BatchInfo[];
   transactions: Transaction[];

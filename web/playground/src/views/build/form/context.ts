@@ -2,7 +2,7 @@ import type { CodecError, VersionRange } from 'kafka-xray';
 import { createContext } from 'react';
 import type { Field } from '../fields';
 
-export interface FormFacts {
+interface FormFacts {
   version: number;
   /** The message's versions, which a field need not repeat. */
   versions?: VersionRange;

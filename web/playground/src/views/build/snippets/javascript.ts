@@ -1,11 +1,11 @@
 import { toHex } from '../../../lib/format';
 import type { Draft } from '../draft';
 import { type Field, isDefault, type Values } from '../fields';
-import { bracketed } from './layout';
+import { bracketed, escaped } from './layout';
 
 function literal(value: unknown, fields: Field[] = []): string {
   if (typeof value === 'bigint') return `${value}n`;
-  if (typeof value === 'string') return JSON.stringify(value).replace(/[<\u2028\u2029]/g, escapeUnit);
+  if (typeof value === 'string') return JSON.stringify(value).replace(/[<\u2028\u2029\p{C}]/gu, escaped);
   if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : String(value);
   if (value instanceof Uint8Array) {
     const text = new TextDecoder().decode(value);
@@ -27,10 +27,6 @@ function literal(value: unknown, fields: Field[] = []): string {
     return `${key}: ${literal(member, field?.fields ?? [])}`;
   });
   return bracketed('{', members, '}', '  ');
-}
-
-function escapeUnit(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
 function program(encoder: string, expression: string): string {

@@ -11,3 +11,8 @@ export function bracketed(open: string, items: string[], close: string, indent: 
   );
   return `${open}\n${lines.join('\n')}\n${close}`;
 }
+
+/** Spells a character in a way that both JavaScript and Rust read. */
+export function escaped(character: string): string {
+  return `\\u{${character.codePointAt(0)?.toString(16)}}`;
+}

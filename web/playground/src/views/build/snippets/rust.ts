@@ -1,7 +1,7 @@
 import type { Batch, BatchRecord, TaggedField } from 'kafka-xray';
 import { type Draft, messageName } from '../draft';
 import { type Field, isDefault, UNKNOWN_TAGS, type Values } from '../fields';
-import { bracketed } from './layout';
+import { bracketed, escaped } from './layout';
 
 const INDENT = '    ';
 
@@ -28,7 +28,7 @@ function text(value: string): string {
       /\p{Surrogate}/u.test(char) ? char.charCodeAt(0) & 0xff : [...new TextEncoder().encode(char)];
     return bytes([...value].flatMap(bytesOf));
   }
-  return `"${value.replace(/["\\]/g, '\\$&').replace(/\p{C}/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)}"`;
+  return `"${value.replace(/["\\]/g, '\\$&').replace(/\p{C}/gu, escaped)}"`;
 }
 
 function struct(name: string, members: string[]): string {
