@@ -272,9 +272,9 @@ test('forceTerminateTransaction aborts the open transaction', async () => {
 
 test('a frozen broker makes the list partial, unless it comes back in time', async (t) => {
   const frozen = cluster.brokers[1];
-  frozen.freeze();
   t.after(() => frozen.thaw());
-  const partial = await ours('list --json --timeout 6000');
+  await frozen.freeze();
+  const partial = await ours('list --json --timeout 10000');
   assert.equal(partial.code, 1);
   assert.match(partial.stderr, new RegExp(`list is partial.*broker 2 \\(${frozen.address}\\)`, 's'));
   assert.deepEqual([...new Set(jsonLines(partial.stdout).map(({ coordinator }) => coordinator))], [1]);
@@ -298,7 +298,7 @@ test('a broker that has left the cluster still makes the list partial', async ()
     'broker 2 to leave',
     async () => (await sessions[0].call('Metadata', 12, { topics: [] })).brokers.length === 1,
   );
-  const { code, stderr } = await ours('list --timeout 4000');
+  const { code, stderr } = await ours('list --timeout 10000');
   assert.equal(code, 1);
   assert.match(stderr, /list is partial.*broker 2 is down/s);
 });

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createConnection, createServer } from 'node:net';
 import { writePcap } from 'kafka-xray/capture';
-import { freePorts, waitFor } from '../harness/index.mjs';
+import { freePort, waitFor } from '../harness/index.mjs';
 import { LOOPBACK } from '../harness/ports.mjs';
 import { spawnOwned } from '../harness/processes.mjs';
 
@@ -16,7 +16,7 @@ const LAST_WORDS = 'end of the recording';
 export async function prepareRecorder(listeners) {
   try {
     if (process.env.KAFKA_XRAY_TEST_RELAY) throw new Error('KAFKA_XRAY_TEST_RELAY is set');
-    await (await startTcpdump(await freePorts(1))).stop();
+    await (await startTcpdump([await freePort()])).stop();
   } catch (error) {
     return relayRecorder(listeners, error.message.trim());
   }

@@ -8,7 +8,9 @@ import { connect, run, runJava, startCluster, waitFor } from '../harness/index.m
 import { prepareRecorder } from './recorder.mjs';
 
 export const PASSWORD = 'test-password';
-const SESSION_TIMEOUT_MS = 1000;
+const SESSION_TIMEOUT_MS = 4000;
+/** The clients' own deadlines are a few seconds, which a busy machine can miss. */
+const PATIENCE_SECONDS = 120;
 
 const SASL = {
   'sasl.enabled.mechanisms': 'PLAIN',
@@ -51,7 +53,7 @@ export async function recordTraffic() {
 }
 
 async function librdkafka(address) {
-  const common = ['-b', address, '-X', 'client.id=kcat'];
+  const common = ['-b', address, '-m', String(PATIENCE_SECONDS), '-X', 'client.id=kcat'];
   const transactional = ['-X', 'transactional.id=top-ups', '-z', 'lz4'];
   const input = 'credit-1\ncredit-2\ncredit-3\n';
   await run('kcat', [...common, ...transactional, '-P', '-t', 'wallets'], { input });
@@ -59,7 +61,13 @@ async function librdkafka(address) {
 }
 
 async function kafkajs(address) {
-  const client = (clientId) => new Kafka({ clientId, brokers: [address], logLevel: logLevel.NOTHING });
+  const client = (clientId) =>
+    new Kafka({
+      clientId,
+      brokers: [address],
+      logLevel: logLevel.NOTHING,
+      connectionTimeout: PATIENCE_SECONDS * 1000,
+    });
   const producer = client('shipping-app').producer({
     transactionalId: 'shipping',
     createPartitioner: Partitioners.DefaultPartitioner,
@@ -72,15 +80,17 @@ async function kafkajs(address) {
   await transaction.send({ topic: 'events', messages: [{ value: 'parcel '.repeat(15_000) }] });
   await transaction.commit();
   await producer.disconnect();
-  await slowConsumer(client('wallet-service'));
+  await slowConsumer(client('wallet-service'), client('watcher').admin());
 }
 
 /** Its handler outlasts the session timeout twice, so it is evicted twice. */
-async function slowConsumer(kafka) {
+async function slowConsumer(kafka, admin) {
+  await admin.connect();
+  const isEvicted = async () => (await admin.describeGroups(['wallets'])).groups[0].members.length === 0;
   const consumer = kafka.consumer({
     groupId: 'wallets',
     sessionTimeout: SESSION_TIMEOUT_MS,
-    heartbeatInterval: SESSION_TIMEOUT_MS / 4,
+    heartbeatInterval: 250,
     maxWaitTimeInMs: 200,
   });
   await consumer.connect();
@@ -90,11 +100,12 @@ async function slowConsumer(kafka) {
     const eachMessage = async ({ message }) => {
       if (message.value.toString() !== 'credit-3') return;
       if (++deliveries > 2) done();
-      else await sleep(2 * SESSION_TIMEOUT_MS);
+      else await waitFor('the eviction', isEvicted, { intervalMs: 1000 }).catch(fail);
     };
     consumer.run({ eachMessage }).catch(fail);
   });
   await consumer.disconnect();
+  await admin.disconnect();
 }
 
 function request(api, apiVersion, correlationId, clientId, body) {
@@ -139,10 +150,10 @@ async function tlsHello({ host, port }) {
 /** Leaves the broker frozen, so that no late response follows. */
 async function unansweredInit(broker, endpoint) {
   const socket = await greet(broker, endpoint, 'checkout');
-  broker.freeze();
-  await sleep(200);
+  await broker.freeze();
   const body = { transactionalId: null, transactionTimeoutMs: 60_000 };
   socket.write(request('InitProducerId', 4, 2, 'checkout', body));
+  // The client gives up after a second.
   await sleep(1000);
   socket.close();
 }

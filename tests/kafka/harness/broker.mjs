@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { programArguments } from './java.mjs';
 import { parseJson } from './json.mjs';
 import { LOOPBACK } from './ports.mjs';
-import { spawnOwned } from './processes.mjs';
+import { run, spawnOwned } from './processes.mjs';
 import { waitFor } from './wait.mjs';
 
 const LOG_LEVEL = '-Dorg.slf4j.simpleLogger.log';
@@ -57,8 +57,10 @@ export class Broker {
   }
 
   /** Stops the process in its tracks: connections stay open and nothing answers. */
-  freeze() {
+  async freeze() {
     this.#process.kill('SIGSTOP');
+    const state = () => run('ps', ['-o', 'state=', '-p', String(this.#process.pid)]);
+    await waitFor(`broker ${this.id} to stop`, async () => (await state()).stdout.includes('T'));
   }
 
   thaw() {

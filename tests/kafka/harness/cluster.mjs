@@ -1,7 +1,7 @@
 // A real KRaft cluster on loopback. Broker 1 is also the only controller.
 import { rmSync } from 'node:fs';
 import { Broker } from './broker.mjs';
-import { freePorts, LOOPBACK } from './ports.mjs';
+import { freePort, LOOPBACK } from './ports.mjs';
 import { scratchDirectory } from './processes.mjs';
 import { createTopic } from './topics.mjs';
 
@@ -75,7 +75,7 @@ export async function startCluster({
   const brokers = [];
   for (let id = 1; id <= count; id++) {
     const ports = {};
-    for (const name of Object.keys(protocols)) [ports[name]] = await freePorts(1);
+    for (const name of Object.keys(protocols)) ports[name] = await freePort();
     brokers.push(new Broker(id, ports, directory, options));
   }
   for (const broker of brokers) {

@@ -4,7 +4,7 @@ export { consume, startConsumer } from './consumer.mjs';
 export { kafkaJars } from './jars.mjs';
 export { runJava, runTool, startJava } from './java.mjs';
 export { jsonLines, parseJson } from './json.mjs';
-export { freePorts } from './ports.mjs';
+export { freePort } from './ports.mjs';
 export { run, scratchDirectory } from './processes.mjs';
 export { connect, onFrames } from './socket.mjs';
 export { waitFor } from './wait.mjs';

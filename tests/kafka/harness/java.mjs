@@ -18,6 +18,8 @@ const JVM_FLAGS = [
   '-Dfile.encoding=UTF-8',
   '-Dstdout.encoding=UTF-8',
   '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
+  // Otherwise a client's warning would land in the standard error that is captured from a tool.
+  '-Dorg.slf4j.simpleLogger.cacheOutputStream=true',
 ];
 
 /** The source of `name`, and those of the folder that it mentions, directly or not. */

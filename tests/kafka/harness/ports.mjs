@@ -1,26 +1,41 @@
-import { randomInt } from 'node:crypto';
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import { createServer } from 'node:net';
 
 export const LOOPBACK = '127.0.0.1';
 
-const handedOut = new Set();
+/** Below the range that the system lends to outgoing connections. */
+const [FIRST_PORT, LAST_PORT] = [12_000, 32_000];
 
-/** Free loopback ports, below the range that the system lends to outgoing connections. */
-export async function freePorts(count) {
-  const ports = [];
-  while (ports.length < count) {
-    const port = randomInt(12_000, 32_000);
-    if (handedOut.has(port)) continue;
-    handedOut.add(port);
-    if (await canListen(port)) ports.push(port);
+let nextPort = FIRST_PORT;
+
+/** A loopback port that is free, and that no other test process will be given while this one lives. */
+export async function freePort() {
+  while (nextPort <= LAST_PORT) {
+    const port = nextPort++;
+    if ((await claim(port)) && (await canListen(port))) return port;
   }
-  return ports;
+  throw new Error(`No port from ${FIRST_PORT} to ${LAST_PORT} is free`);
 }
 
-function canListen(port) {
-  return new Promise((resolve) => {
-    const server = createServer();
-    server.once('error', () => resolve(false));
-    server.listen(port, LOOPBACK, () => server.close(() => resolve(true)));
-  });
+/** A broker listens only seconds later. Holding the UDP port of that number warns the others off. */
+async function claim(port) {
+  const socket = createSocket('udp4').unref();
+  const isOurs = await isListening(socket.bind(port, LOOPBACK));
+  if (!isOurs) socket.close();
+  return isOurs;
+}
+
+async function canListen(port) {
+  const server = createServer();
+  const isFree = await isListening(server.listen(port, LOOPBACK));
+  if (isFree) await once(server.close(), 'close');
+  return isFree;
+}
+
+function isListening(socket) {
+  return once(socket, 'listening').then(
+    () => true,
+    () => false,
+  );
 }
