@@ -73,8 +73,10 @@ async function assertSameDump(workload, files, ...flags) {
     maxBuffer: 1 << 28,
   });
   assert.deepEqual(actual.stdout.split('\n'), expected.stdout.split('\n'));
+  // Ours shows its progress once it has run for a second.
+  const remarks = actual.stderr.replace(/^Reading: .*\d MB\n/gm, '');
   // Kafka orders its closing remarks by a hash of the file's name.
-  assert.deepEqual(actual.stderr.split('\n').sort(), expected.stderr.split('\n').sort());
+  assert.deepEqual(remarks.split('\n').sort(), expected.stderr.split('\n').sort());
   return actual;
 }
 
@@ -96,14 +98,21 @@ for (const transactionVersion of [1, 2]) {
         await producers.endAll();
         await assertSameViews(await workload.observe('compacted'));
       }
-      await producers.run(['compacted'], 10);
+      // A marker is given a delete horizon one pass after its records go, and goes itself in the next.
+      // The cleaner makes a pass only for a new segment, so each try fills one with an aborted record.
+      const filler = await workload.producer('filler', { 'transactional.id': 'filler' });
       const seen = await waitFor('a marker to be cleaned', async () => {
+        await filler.begin();
+        await filler.send('compacted', [{ key: 'filler', value: 'x'.repeat(2000) }]);
+        await filler.abort();
         const now = await workload.observe('compacted');
         const { stdout } = await workload.dump('--files', paths(now.copy, /\.log$/).join());
         return /isControl: true deleteHorizonMs: OptionalLong\[/.test(stdout) && now;
       });
       assert.ok((await assertSameViews(seen)).readCommitted.absent > 0);
       await assertSameDump(workload, paths(seen.copy), '--print-data-log');
+      await producers.run(['compacted'], 10);
+      await assertSameViews(await workload.observe('compacted'));
       await producers.endAll();
     });
 
@@ -113,7 +122,7 @@ for (const transactionVersion of [1, 2]) {
       await workload.cluster.createTopic('stamped', { config: stamped });
       const silent = await workload.producer('silent', {
         'transactional.id': 'silent',
-        'transaction.timeout.ms': 4000,
+        'transaction.timeout.ms': 8000,
       });
       await silent.begin();
       await silent.send('mixed', [{ value: 'times out' }]);

@@ -11,7 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -54,6 +56,7 @@ public class LogWorkload {
                 .deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(step.get("offset").asLong())))
                 .all().get();
             case "openTransactions" -> { return openTransactions(partition); }
+            case "isEnding" -> { return isEnding(); }
             case "dump" -> { return dump(JSON.treeToValue(step.get("arguments"), String[].class)); }
             default -> throw new IllegalArgumentException(step.toString());
         }
@@ -106,6 +109,12 @@ public class LogWorkload {
             .filter(it -> it.currentTransactionStartOffset().isPresent())
             .map(it -> Map.of("producerId", it.producerId(), "firstOffset", it.currentTransactionStartOffset().getAsLong()))
             .toList();
+    }
+
+    /** Whether the coordinator still has markers to write. */
+    static boolean isEnding() throws Exception {
+        var states = List.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT);
+        return !admin.listTransactions(new ListTransactionsOptions().filterStates(states)).all().get().isEmpty();
     }
 
     static Object dump(String[] arguments) throws Exception {

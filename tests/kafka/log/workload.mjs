@@ -74,6 +74,8 @@ function listing(directory) {
 /** A copy of the partition, and Kafka's answers, from a moment when the broker left it alone. */
 function observe({ step, consumer, topic, directory }) {
   return waitFor(`${topic} to hold still`, async () => {
+    // A commit or abort returns before its markers are written.
+    if (await step('isEnding')) return undefined;
     const before = listing(directory);
     if (/\.(cleaned|swap) /.test(before)) return undefined;
     const copy = join(scratchDirectory(), `${topic}-0`);
