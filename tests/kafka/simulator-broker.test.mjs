@@ -46,6 +46,8 @@ async function assertAgreement(t, sessions, wanted = {}) {
     for (const name of ['NONE', ...names]) assert.ok(outcomes[api].includes(name), `no ${api} gave ${name}`);
   }
   t.diagnostic(`${compared.requests} answers agree, in ${compared.sessions} sessions`);
+  const repeated = sessions.map((session) => JSON.parse(session).name).filter((name) => name.includes('.'));
+  if (repeated.length > 0) t.diagnostic(`recorded with longer timeouts: ${repeated.join(' ')}`);
 }
 
 function withOracle(settings) {

@@ -56,6 +56,8 @@ class MarkerProbe {
       });
     for (const keyType of [0, 1]) await ready('FindCoordinator', 3, { key: 'probe', keyType });
     await ready('OffsetFetch', 7, { groupId: 'probe', topics: null });
+    // The first new producer id after a start is refused, while the broker fetches a block of them.
+    await ready('InitProducerId', 4, { transactionalId: null, transactionTimeoutMs: 900_000 });
     const { producerId, producerEpoch } = await ready('InitProducerId', 4, {
       transactionalId,
       transactionTimeoutMs: 900_000,

@@ -5,10 +5,7 @@ import { fetchOffsets } from './observers.mjs';
 import { record, Stalled, several } from './session.mjs';
 import { Settler } from './settling.mjs';
 
-const SHORT = 3000;
 const LONG = 600_000;
-/** How far the real clock may run ahead of the model's while a short timer is running. */
-const SLACK = 1000;
 const MOVES = 30;
 
 class Group {
@@ -19,6 +16,10 @@ class Group {
   constructor(session, seed) {
     this.session = session;
     this.dice = new Dice(`group/${seed}`);
+    /** The timeout that scripts run into. */
+    this.short = 3000 * session.stretch;
+    /** How far the real clock may run ahead of the model's while a script waits for less than that. */
+    this.slack = 1000 * session.stretch;
   }
 
   /** Returns once the coordinator has served everything sent so far, and its answers are in. */
@@ -32,12 +33,8 @@ class Group {
     this.memberIds = group.members.map((member) => member.memberId);
   }
 
-  get drift() {
-    return Date.now() - this.#inStepAt;
-  }
-
-  checkDrift(limit = SLACK) {
-    if (this.drift >= limit) throw new Stalled();
+  checkDrift(limit = this.slack) {
+    if (Date.now() - this.#inStepAt >= limit) throw new Stalled();
   }
 
   resetDrift() {
@@ -52,7 +49,7 @@ class Group {
 
   /** Waits out the short timers. The consumer is awaited because a busy broker evicts late. */
   async outlast(doomed) {
-    await this.session.wait(SHORT + 1);
+    await this.session.wait(this.short + 1);
     await waitFor('the eviction', async () => {
       await this.refresh();
       return !this.memberIds.includes(doomed?.memberId);
@@ -190,7 +187,7 @@ class Consumer {
 async function playRandomly(session, seed) {
   const group = new Group(session, seed);
   const { dice } = group;
-  const [steady, slow] = [new Consumer(group), new Consumer(group, { sessionTimeoutMs: SHORT })];
+  const [steady, slow] = [new Consumer(group), new Consumer(group, { sessionTimeoutMs: group.short })];
   steady.isErratic = slow.isErratic = true;
   const transactionalId = `${session.name}-tx`;
   const { producerId, producerEpoch } = await session.ask('InitProducerId', 4, {
@@ -206,10 +203,11 @@ async function playRandomly(session, seed) {
     { sessionTimeoutMs: 1 },
     { memberId: 'stranger' },
   ];
+  // A heartbeat would restart a new member's timer, and that eviction cannot be awaited.
+  const mustKeepQuiet = () => slow.isWaiting && slow.isNew;
   for (let move = 0; move < MOVES; move++) {
     if (!slow.isMember) group.resetDrift();
-    // A heartbeat would restart a new member's timer, and that eviction cannot be awaited.
-    const consumer = slow.isWaiting && slow.isNew ? steady : dice.pick([steady, slow]);
+    const consumer = mustKeepQuiet() ? steady : dice.pick([steady, slow]);
     // A second JoinGroup or SyncGroup would leave the first unanswered for ever.
     const whenFree = (act) => () => (consumer.isWaiting ? consumer.heartbeat() : act());
     await dice.weighted([
@@ -227,23 +225,24 @@ async function playRandomly(session, seed) {
       ],
       [2, () => fetchOffsets(session, dice)],
     ])();
-    group.checkDrift(SHORT);
-    if (slow.isMember && (move % 15 === 10 || group.drift > SLACK)) {
+    group.checkDrift(group.short);
+    if (slow.isMember && move % 15 === 10) {
       await group.outlast(slow.isWaiting ? undefined : slow);
       group.resetDrift();
-      await slow.heartbeat();
+      if (!mustKeepQuiet()) await slow.heartbeat();
     }
   }
   await group.refresh();
+  group.checkDrift(group.short);
 }
 
 /** Heartbeats and commits keep a member for longer than its session; silence does not. */
 async function sessionTimeout(group) {
-  const consumer = new Consumer(group, { sessionTimeoutMs: SHORT });
+  const consumer = new Consumer(group, { sessionTimeoutMs: group.short });
   await consumer.join();
   await consumer.sync();
   for (const renew of ['heartbeat', 'commit', 'heartbeat']) {
-    await group.pause(SHORT - SLACK - 100);
+    await group.pause(group.short - group.slack - 100);
     await consumer[renew]();
     group.checkDrift();
     group.resetDrift();
@@ -256,21 +255,21 @@ async function sessionTimeout(group) {
 
 /** A member that heartbeats is still dropped if it does not rejoin, or does not sync, in time. */
 async function rebalanceTimeout(group, { syncs }) {
-  const [early, late] = [0, 1].map(() => new Consumer(group, { rebalanceTimeoutMs: SHORT }));
+  const [early, late] = [0, 1].map(() => new Consumer(group, { rebalanceTimeoutMs: group.short }));
   await early.join();
   if (syncs) {
     await early.sync();
     await late.join();
   }
-  await group.pause(SHORT - SLACK - 100);
+  await group.pause(group.short - group.slack - 100);
   await early.heartbeat();
   group.checkDrift();
-  await group.pause(SLACK);
+  await group.pause(group.slack);
   await waitFor('the eviction', () => group.refresh().then(() => !early.isMember));
   group.session.steps.push({ wait: 200 });
   await early.heartbeat();
   await late.heartbeat();
-  group.checkDrift(SHORT);
+  group.checkDrift(group.short);
 }
 
 export async function recordGroups(cluster, count) {

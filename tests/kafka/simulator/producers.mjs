@@ -1,7 +1,7 @@
 // Random requests from two transactional producers and an idempotent one. Most are what a client
 // would send; the rest are stale, repeated, out of order or simply wrong.
 import { encodeBatch } from 'kafka-xray';
-import { SHORT_TIMEOUT } from './settling.mjs';
+import { shortTimeout } from './settling.mjs';
 
 const LONG_TIMEOUT = 900_000;
 /** No coordinator gets this far, so a marker that carries it shuts the real one out. */
@@ -31,7 +31,7 @@ export class Producer {
 
   async init({ isPlain = false } = {}) {
     const { dice } = this;
-    const timeout = this.mayTimeOut && dice.percent(70) ? SHORT_TIMEOUT : LONG_TIMEOUT;
+    const timeout = this.mayTimeOut && dice.percent(70) ? shortTimeout(this.session) : LONG_TIMEOUT;
     const body = { transactionalId: this.transactionalId, transactionTimeoutMs: timeout };
     const version = dice.between(0, 5);
     if (!isPlain && version >= 3 && dice.percent(70)) Object.assign(body, this.#identity(30));

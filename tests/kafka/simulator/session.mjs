@@ -8,7 +8,7 @@ import { connect, waitFor } from '../harness/index.mjs';
 const STARTING_UP = [14, 15, 16];
 /** Kafka batches verifications, and words all their errors for the version of the first. */
 const VERIFIED = ['Produce', 'TxnOffsetCommit'];
-const ATTEMPTS = 8;
+const ATTEMPTS = 5;
 
 /** The machine stalled for so long that a timeout may have fired at an unknown step. */
 export class Stalled extends Error {}
@@ -29,10 +29,14 @@ export class Session {
   #socket;
   #sideSockets = [];
 
-  /** Its name is also that of its topic, which has two partitions, and of its group. */
-  constructor(cluster, name) {
+  /**
+   * Its name is also that of its topic, which has two partitions, and of its group.
+   * A script multiplies the timeouts that it means to run into by `stretch`.
+   */
+  constructor(cluster, name, stretch = 1) {
     this.cluster = cluster;
     this.name = name;
+    this.stretch = stretch;
   }
 
   async open() {
@@ -116,10 +120,13 @@ export class Session {
 
 const base64 = (bytes) => Buffer.from(bytes).toString('base64');
 
-/** Runs `script` in a new session, and again in another if the machine stalls. */
+/**
+ * Runs `script` in a new session. If the machine cannot keep ahead of the timeouts, the session is
+ * dropped before anything is compared, and the same moves are made with timeouts twice as long.
+ */
 export async function record(cluster, name, script) {
   for (let attempt = 1; ; attempt++) {
-    const session = new Session(cluster, attempt === 1 ? name : `${name}.${attempt}`);
+    const session = new Session(cluster, attempt === 1 ? name : `${name}.${attempt}`, 2 ** (attempt - 1));
     try {
       await session.open();
       await script(session);

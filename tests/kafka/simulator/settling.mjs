@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { waitFor } from '../harness/index.mjs';
 import { Stalled } from './session.mjs';
 
-export const SHORT_TIMEOUT = 1500;
+export const shortTimeout = (session) => 1500 * session.stretch;
 const SWEEP_INTERVAL = 500;
 const POLLS_BEFORE_PROBING = 6;
 
@@ -22,6 +22,7 @@ export class Settler {
 
   constructor(session, transactionalIds, usesShortTimeouts) {
     Object.assign(this, { session, transactionalIds, usesShortTimeouts });
+    this.timeout = shortTimeout(session);
   }
 
   /** Waits until every marker is written or refused, then records the states. */
@@ -30,24 +31,23 @@ export class Settler {
     const { transactionalIds } = this;
     const { transactionStates } = await this.session.ask('DescribeTransactions', 0, { transactionalIds });
     const exposure = Date.now() - Math.min(requestSentAt, this.#openSince);
-    if (this.usesShortTimeouts && exposure >= SHORT_TIMEOUT) throw new Stalled();
+    if (this.usesShortTimeouts && exposure >= this.timeout) throw new Stalled();
     const [first] = transactionStates;
-    const isDoomed = first.transactionState === 'Ongoing' && first.transactionTimeoutMs === SHORT_TIMEOUT;
+    const isDoomed = first.transactionState === 'Ongoing' && first.transactionTimeoutMs === this.timeout;
     this.#openSince = isDoomed ? Number(first.transactionStartTimeMs) : Number.POSITIVE_INFINITY;
     return transactionStates;
   }
 
-  /** Lets the first id's transaction time out, if it can and either `wanted` or it is about to. */
-  async maybeTimeOut(wanted) {
-    const age = Date.now() - this.#openSince;
-    if (age < (wanted ? 0 : SHORT_TIMEOUT / 3)) return;
+  /** Lets the first id's transaction time out, if it is open and has the short timeout. */
+  async timeOut() {
+    if (this.#openSince === Number.POSITIVE_INFINITY) return;
     await waitFor('the timeout', async () => {
       const [state] = await describe(this.session, this.transactionalIds);
       return state.transactionState !== 'Ongoing';
     });
-    assert.ok(Date.now() - this.#openSince > SHORT_TIMEOUT, 'Kafka aborted before the timeout');
+    assert.ok(Date.now() - this.#openSince > this.timeout, 'Kafka aborted before the timeout');
     this.#openSince = Number.POSITIVE_INFINITY;
-    this.session.steps.push({ wait: SHORT_TIMEOUT + SWEEP_INTERVAL });
+    this.session.steps.push({ wait: this.timeout + SWEEP_INTERVAL });
     await this.settle();
   }
 

@@ -43,12 +43,12 @@ class Sequence {
       // A fenced producer is replaced sooner or later, or the sequence would be all errors.
       if (this.dice.percent(35))
         producer.adopt(states.find((s) => s.transactionalId === producer.transactionalId));
-      await this.settler.maybeTimeOut(this.dice.percent(30));
+      if (this.dice.percent(30)) await this.settler.timeOut();
     }
   }
 
   async finish() {
-    await this.settler.maybeTimeOut(true);
+    await this.settler.timeOut();
     await observeAll(this.session, this.dice);
   }
 
