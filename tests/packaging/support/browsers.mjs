@@ -65,13 +65,18 @@ export async function resultOf(folder, page, browser) {
       .end(file);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const posted = once(server, 'result', { signal: AbortSignal.timeout(120_000) });
+  const deadline = new AbortController();
+  const posted = once(server, 'result', { signal: deadline.signal });
   let close;
+  let timer;
   try {
     close = await browser(`http://127.0.0.1:${server.address().port}/${page}`);
+    // Not before now, because starting a browser may include installing it.
+    timer = setTimeout(() => deadline.abort(), 120_000);
     const [result] = await posted;
     return result.startsWith('{') ? JSON.parse(result) : result;
   } finally {
+    clearTimeout(timer);
     await close?.();
     server.close().closeAllConnections();
   }

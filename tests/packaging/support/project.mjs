@@ -37,7 +37,8 @@ export function tool(name) {
 
 export function emptyFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'kafka-xray-'));
-  after(() => rmSync(folder, { recursive: true, force: true }));
+  // A browser's helper processes may write to its profile for a moment after it is killed.
+  after(() => rmSync(folder, { recursive: true, force: true, maxRetries: 10 }));
   return folder;
 }
 
