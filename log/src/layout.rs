@@ -37,6 +37,14 @@ pub(crate) struct SegmentFile {
     pub source: Source<DumpedBatch>,
 }
 
+impl SegmentFile {
+    /// The error, with the place in this file where it arose.
+    pub fn locate(&self, error: &Error, position: u64) -> Error {
+        let message = format!("{}, position {position}: {}", self.name, error.message());
+        Error::new(error.kind(), message)
+    }
+}
+
 /// The files of one partition. The maps are keyed by the offset in the file's name.
 #[derive(Default)]
 pub(crate) struct Directory {

@@ -12,6 +12,8 @@ pub(crate) const TRANSACTIONS: u64 = 50_000_000;
 pub(crate) const LISTED_OPEN_TRANSACTIONS: usize = 100_000;
 /// Findings of each kind that a summary lists. It counts the rest.
 pub(crate) const LISTED_FINDINGS: usize = 1_000;
+/// Lines of remarks at the end of a dump, over all its files. It counts the rest.
+pub(crate) const CLOSING_LINES: usize = 1_000_000;
 /// Bytes decompressed to check records while opening, unless the caller asks for all.
 pub(crate) const CHECKED_DECOMPRESSED_BYTES: usize = 32 << 20;
 /// Partitions in one set of files.
@@ -22,6 +24,12 @@ pub(crate) const CHECKPOINT_ENTRIES: usize = 500_000;
 pub(crate) const DUMP_LINES: usize = 5_000_000;
 /// What a "Dumping" line or an unreadable one counts for, since they take more room.
 pub(crate) const COSTLY_LINE: usize = 50;
+
+/// The error for a batch that is longer than the caller allows.
+pub(crate) fn batch_too_long(size: usize) -> Error {
+    let message = format!("a batch of {size} bytes is over the limit (maxFrameBytes)");
+    Error::new(ErrorKind::LimitExceeded, message)
+}
 
 /// The error for more of `what` than `limit`.
 pub(crate) fn exceeded(limit: usize, what: &str) -> Error {

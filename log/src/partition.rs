@@ -7,7 +7,7 @@ use crate::{
     layout::{SegmentFile, Source},
     scan::Scanned,
 };
-use kafka_xray_codec::{Error, Limits, Result, records::Batches};
+use kafka_xray_codec::{Limits, Result, records::Batches};
 use std::{collections::BTreeMap, ops::ControlFlow};
 
 /// One partition's files, read once and indexed.
@@ -128,7 +128,7 @@ impl Partition {
                 body,
                 segment,
             })
-            .map_err(|error| placed(&error, file, head.position))
+            .map_err(|error| file.locate(&error, head.position))
         };
         let (start, length) = (
             block.place.start,
@@ -146,7 +146,7 @@ impl Partition {
                 let bytes = stored.read(files, start, length).await?;
                 let (mut scratch, mut position) = (Vec::new(), start);
                 for batch in Batches::new(&bytes) {
-                    let changed = |error| placed(&error, file, position);
+                    let changed = |error| file.locate(&error, position);
                     let batch = batch
                         .and_then(|it| it.verify_crc().map(|()| it))
                         .map_err(changed)?;
@@ -249,13 +249,6 @@ impl Partition {
         };
         Ok(())
     }
-}
-
-fn placed(error: &Error, file: &SegmentFile, position: u64) -> Error {
-    Error::new(
-        error.kind(),
-        format!("{}, position {position}: {}", file.name, error.message()),
-    )
 }
 
 #[derive(Default)]

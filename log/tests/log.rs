@@ -15,7 +15,7 @@ use kafka_xray_log::{
 };
 use pollster::block_on;
 use std::collections::BTreeMap;
-use support::{Discard, Files, data, marker, name, open, seeded, statuses};
+use support::{Files, Remarks, data, marker, name, open, seeded, statuses};
 
 /// A log of interleaved producers, and what its writer knows to have become of each offset.
 struct Generated {
@@ -305,6 +305,19 @@ fn mutate((name, bytes): &mut (String, Vec<u8>), below: &mut impl FnMut(usize) -
 }
 
 #[test]
+fn closing_remarks_are_limited_over_all_files() {
+    // Each entry has the timestamp 1 and the offset 1, which the empty segment lacks.
+    let index = [0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1].repeat(600_000);
+    let files = vec![(name(0, "timeindex"), index), (name(0, "log"), Vec::new())];
+    let mut options = DumpOptions::default();
+    options.verify_index_only = true;
+    let mut remarks = Remarks::default();
+    block_on(dump(&files, &[0, 0], &options, &mut remarks)).unwrap();
+    assert_eq!(remarks.0.matches("Indexed offset: 1,").count(), 1_000_000);
+    assert!(remarks.0.ends_with("  and 200000 more\n"));
+}
+
+#[test]
 fn mutated_directories_and_dumps_never_panic() {
     let rounds = std::env::var("MUTATION_ROUNDS").map_or(400, |it| it.parse().unwrap());
     let seeds = [
@@ -337,7 +350,7 @@ fn mutated_directories_and_dumps_never_panic() {
             &files,
             &Vec::from_iter(0..files.len()),
             &options,
-            &mut Discard,
+            &mut Remarks::default(),
         ))
         .unwrap();
 

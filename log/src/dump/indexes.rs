@@ -1,6 +1,10 @@
 //! Prints `.index` and `.timeindex` files, and checks them against their segment.
 
-use super::{Dump, DumpOutput, Failure, base_offset, segment::batch_at};
+use super::{
+    Dump, DumpOutput, Failure, base_offset,
+    closing::{Kind, Remarks},
+    segment::batch_at,
+};
 use crate::{
     Files,
     files::{Stored, Window},
@@ -40,7 +44,7 @@ fn check_sanity(
     Ok(())
 }
 
-impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
+impl<'a, F: Files, O: DumpOutput<F::Error>> Dump<'a, F, O> {
     fn beside(&self, path: &str, suffix: &str) -> Option<Stored> {
         let wanted = format!("{}.{suffix}", path.rsplit_once('.')?.0);
         let (index, info) = self
@@ -55,26 +59,13 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
     }
 
     /// Kafka's tool fails without the segment; the entries are still worth printing.
-    async fn segment_of(&mut self, path: &str) -> Result<Option<Stored>, Failure<F::Error>> {
+    async fn segment_of(&mut self, path: &str) -> Result<Option<Window<'a, F>>, Failure<F::Error>> {
         let segment = self.beside(path, "log");
         if segment.is_none() {
             let remark = format!("{path}: not checked, since its .log file is not beside it");
             self.remark(&remark).await.map_err(Failure::Fatal)?;
         }
-        Ok(segment)
-    }
-
-    fn report(
-        &mut self,
-        kind: usize,
-        title: &str,
-        path: &str,
-        lines: impl IntoIterator<Item = String>,
-    ) {
-        let lines: String = lines.into_iter().map(|line| line + "\n").collect();
-        if let Some(remarks) = self.closing.get_mut(kind).filter(|_| !lines.is_empty()) {
-            *remarks += &format!("{title} :{path}\n{lines}");
-        }
+        Ok(segment.map(|file| Window::new(self.files, file)))
     }
 
     pub(super) async fn offset_index(
@@ -83,10 +74,7 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
         file: Stored,
     ) -> Result<(), Failure<F::Error>> {
         let base = base_offset(path)?;
-        let bytes = file
-            .read_all(self.files, path)
-            .await
-            .map_err(Failure::Fatal)?;
+        let bytes = self.read_all(path, file).await?;
         if bytes.len() < OFFSET_ENTRY_SIZE {
             self.text.word(path).word(" is empty.").end();
             return Ok(());
@@ -101,17 +89,14 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
             self.text.word(path).word(" passed sanity check.").end();
             return Ok(());
         }
-        let mut window = self
-            .segment_of(path)
-            .await?
-            .map(|log| Window::new(self.files, log));
-        let mut mismatches = std::collections::BTreeMap::new();
+        let mut window = self.segment_of(path).await?;
+        let mut mismatches = Remarks::new(Kind::OffsetMismatch);
         for entry in used(offset_slots(&bytes, base), base) {
             if let Some(window) = &mut window {
                 let position = u64::try_from(entry.value).unwrap_or(u64::MAX);
                 match batch_at(window, position, &self.options.limits).await {
                     Ok(Some(batch)) if batch.last_offset() == entry.offset => {}
-                    Ok(Some(batch)) => drop(mismatches.insert(entry.offset, batch.last_offset())),
+                    Ok(Some(batch)) => mismatches.push(entry.offset, batch.last_offset()),
                     Err(Failure::Fatal(error)) => return Err(Failure::Fatal(error)),
                     _ if entry.is_padding(base) => {}
                     _ => {
@@ -131,11 +116,7 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
             }
             self.flush_if_full().await?;
         }
-        let lines = mismatches
-            .iter()
-            .rev()
-            .map(|(index, log)| format!("  Index offset: {index}, log offset: {log}"));
-        self.report(0, "Mismatches in", path, lines);
+        self.closing.add(path, mismatches);
         Ok(())
     }
 
@@ -145,10 +126,7 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
         file: Stored,
     ) -> Result<(), Failure<F::Error>> {
         let base = base_offset(path)?;
-        let bytes = file
-            .read_all(self.files, path)
-            .await
-            .map_err(Failure::Fatal)?;
+        let bytes = self.read_all(path, file).await?;
         if self.options.index_sanity_check {
             let (first, last) = (
                 time_slots(&bytes, base).next(),
@@ -168,29 +146,26 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
             self.text.word(path).word(" passed sanity check.").end();
             return Ok(());
         }
-        let mut window = self
-            .segment_of(path)
-            .await?
-            .map(|log| Window::new(self.files, log));
-        let (mut wrong, mut unordered, mut unfound) = (Vec::new(), Vec::new(), Vec::new());
+        let mut window = self.segment_of(path).await?;
+        let [mut wrong, mut unordered, mut unfound] = [
+            Kind::TimestampMismatch,
+            Kind::TimestampOrder,
+            Kind::OffsetNotFound,
+        ]
+        .map(Remarks::new);
         let (mut previous, mut position) = (-1, 0);
         for IndexEntry { offset, value } in used(time_slots(&bytes, base), base) {
             if let Some(window) = &mut window {
                 match self.seek(window, &mut position, offset).await? {
                     Some((found, timestamp)) if found == offset => {
                         if timestamp != value {
-                            wrong.push(format!(
-                                "  Index timestamp: {value}, log timestamp: {timestamp}"
-                            ));
+                            wrong.push(value, timestamp);
                         }
                         if previous >= value {
-                            unordered.push(format!("  Index timestamp: {value}, Previously indexed timestamp: {previous}"));
+                            unordered.push(value, previous);
                         }
                     }
-                    found => unfound.push(format!(
-                        "Indexed offset: {offset}, found log offset: {}",
-                        found.map_or(-1, |it| it.0)
-                    )),
+                    found => unfound.push(offset, found.map_or(-1, |it| it.0)),
                 }
             }
             if !self.options.verify_index_only {
@@ -202,14 +177,9 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
             previous = value;
             self.flush_if_full().await?;
         }
-        self.report(1, "Found timestamp mismatch in", path, wrong);
-        self.report(2, "Found out of order timestamp in", path, unordered);
-        self.report(
-            3,
-            "The following indexed offsets are not found in",
-            path,
-            unfound,
-        );
+        for remarks in [wrong, unordered, unfound] {
+            self.closing.add(path, remarks);
+        }
         Ok(())
     }
 

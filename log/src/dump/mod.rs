@@ -1,5 +1,6 @@
 //! Prints files as `kafka-dump-log.sh` does.
 
+mod closing;
 mod indexes;
 mod json;
 mod segment;
@@ -11,6 +12,7 @@ use crate::{
     formats::{indexes::ABORT_ENTRY_SIZE, malformed, snapshot},
     layout::split_path,
 };
+use closing::Closing;
 use kafka_xray_codec::{Error, ErrorKind, Limits};
 use text::Text;
 
@@ -63,8 +65,7 @@ struct Dump<'a, F, O> {
     options: &'a DumpOptions,
     output: &'a mut O,
     text: Text,
-    /// Remarks that Kafka prints once every file is done, in five kinds.
-    closing: [String; 5],
+    closing: Closing,
     is_sound: bool,
 }
 
@@ -77,14 +78,13 @@ pub async fn dump<F: Files>(
     options: &DumpOptions,
     output: &mut impl DumpOutput<F::Error>,
 ) -> Result<bool, F::Error> {
-    let (list, text, closing) = (files.list(), Text::default(), Default::default());
     let mut dump = Dump {
         files,
-        list,
+        list: files.list(),
         options,
         output,
-        text,
-        closing,
+        text: Text::default(),
+        closing: Closing::default(),
         is_sound: true,
     };
     for &index in selected {
@@ -110,7 +110,7 @@ pub async fn dump<F: Files>(
         }
     }
     dump.flush().await?;
-    for remarks in dump.closing.iter().filter(|it| !it.is_empty()) {
+    for remarks in dump.closing.texts() {
         dump.output.err(remarks).await?;
     }
     Ok(dump.is_sound)
@@ -130,6 +130,12 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
                 .await
                 .map_err(Failure::Fatal),
         }
+    }
+
+    async fn read_all(&self, name: &str, file: Stored) -> Result<Vec<u8>, Failure<F::Error>> {
+        file.read_all(self.files, name)
+            .await
+            .map_err(Failure::Fatal)
     }
 
     async fn flush(&mut self) -> Result<(), F::Error> {
@@ -175,11 +181,7 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
     }
 
     async fn snapshot(&mut self, name: &str, file: Stored) -> Result<(), Failure<F::Error>> {
-        let bytes = file
-            .read_all(self.files, name)
-            .await
-            .map_err(Failure::Fatal)?;
-        for entry in snapshot::read(bytes)? {
+        for entry in snapshot::read(self.read_all(name, file).await?)? {
             let first = Some(entry.current_txn_first_offset).filter(|&it| it >= 0);
             (self.text.number("producerId: ", entry.producer_id))
                 .number(" producerEpoch: ", entry.epoch)

@@ -1,25 +1,35 @@
 //! Prints `.log` files, and KRaft's `.checkpoint` files, which hold batches too.
 
-use super::{Dump, DumpOutput, Failure, base_offset, json, text::Text};
+use super::{
+    Dump, DumpOutput, Failure, base_offset,
+    closing::{Kind, Remarks},
+    json,
+    text::Text,
+};
 use crate::{
     Files,
     files::{Stored, Window},
     layout::split_path,
+    limits::batch_too_long,
 };
 use kafka_xray_codec::{
-    Error, ErrorKind, Limits, Result,
+    Error, Limits, Result,
     records::{Batch, Compression, HEADER_SIZE, Record, peek_size},
 };
-use std::fmt::Write;
 
-/// Kafka lists every break in the offsets; a compacted segment can have millions.
-const LISTED_BREAKS: usize = 1_000_000;
-
-/// Pairs of offsets that are not consecutive.
+/// Notes the records whose offsets are not consecutive.
 struct Breaks {
     last: i64,
-    pairs: Vec<(i64, i64)>,
-    unlisted: u64,
+    remarks: Remarks,
+}
+
+impl Breaks {
+    fn add(&mut self, offset: i64) {
+        let last = std::mem::replace(&mut self.last, offset);
+        if offset != last.wrapping_add(1) {
+            self.remarks.push(last, offset);
+        }
+    }
 }
 
 /// The batch at `position`, unless the file ends first.
@@ -41,8 +51,7 @@ pub(super) async fn batch_at<'w, F: Files>(
         return Ok(None);
     };
     if size > limits.max_frame_bytes {
-        let message = format!("a batch of {size} bytes is over the limit (maxFrameBytes)");
-        return Err(placed(&Error::new(ErrorKind::LimitExceeded, message), position).into());
+        return Err(placed(&batch_too_long(size), position).into());
     }
     Ok(Some(Batch::parse(
         window.at(position, size).await.map_err(Failure::Fatal)?,
@@ -72,8 +81,7 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
         self.title(path, window.at(0, 8).await.map_err(Failure::Fatal)?);
         let mut breaks = Breaks {
             last: -1,
-            pairs: Vec::new(),
-            unlisted: 0,
+            remarks: Remarks::new(Kind::OffsetBreak),
         };
         let (mut position, mut scratch) = (0, Vec::new());
         loop {
@@ -105,7 +113,7 @@ impl<F: Files, O: DumpOutput<F::Error>> Dump<'_, F, O> {
                 .word(name)
                 .end();
         }
-        breaks.report(path, &mut self.closing[4]);
+        self.closing.add(path, breaks.remarks);
         Ok(())
     }
 
@@ -262,30 +270,4 @@ fn control(text: &mut Text, record: &Record, limits: &Limits) -> Result<()> {
             .word(")");
     }
     Ok(())
-}
-
-impl Breaks {
-    fn add(&mut self, offset: i64) {
-        let last = std::mem::replace(&mut self.last, offset);
-        if offset == last.wrapping_add(1) {
-        } else if self.pairs.len() < LISTED_BREAKS {
-            self.pairs.push((last, offset));
-        } else {
-            self.unlisted += 1;
-        }
-    }
-
-    fn report(mut self, path: &str, remarks: &mut String) {
-        if self.pairs.is_empty() {
-            return;
-        }
-        self.pairs.sort_by_key(|pair| pair.0);
-        let _ = writeln!(remarks, "Non-consecutive offsets in {path}");
-        for (last, next) in self.pairs {
-            let _ = writeln!(remarks, "  {last} is followed by {next}");
-        }
-        if self.unlisted > 0 {
-            let _ = writeln!(remarks, "  and {} more", self.unlisted);
-        }
-    }
 }

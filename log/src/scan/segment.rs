@@ -7,6 +7,7 @@ use crate::{
     files::{Stored, Window},
     formats::malformed,
     layout::SegmentFile,
+    limits::batch_too_long,
 };
 use kafka_xray_codec::{
     Error, ErrorKind, Result,
@@ -51,7 +52,7 @@ impl<F: Files> Scan<'_, F> {
                     continue;
                 }
                 Stop::Refused(_, error) if error.kind() == ErrorKind::LimitExceeded => {
-                    return Err(exceeded(file, position, error.message()).into());
+                    return Err(file.locate(&error, position).into());
                 }
                 Stop::Refused(size, error) => {
                     self.refuse(file, position, size as u64, &error);
@@ -63,9 +64,7 @@ impl<F: Files> Scan<'_, F> {
                         || resync::ends_well(&window, position, size).await? =>
                 {
                     if size > self.limits.max_frame_bytes.max(TRUSTED_SIZE) {
-                        let message =
-                            format!("a batch of {size} bytes is over the limit (maxFrameBytes)");
-                        return Err(exceeded(file, position, &message).into());
+                        return Err(file.locate(&batch_too_long(size), position).into());
                     }
                     needed = size + HEADER_SIZE;
                     continue;
@@ -272,11 +271,4 @@ impl<F: Files> Scan<'_, F> {
         self.damage(file, position, resumed - position, &error);
         Ok(resumed)
     }
-}
-
-fn exceeded(file: &SegmentFile, position: u64, message: &str) -> Error {
-    Error::new(
-        ErrorKind::LimitExceeded,
-        format!("{}, position {position}: {message}", file.name),
-    )
 }

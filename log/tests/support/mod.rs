@@ -80,14 +80,17 @@ pub fn seeded(mut state: u64) -> impl FnMut(usize) -> usize {
     }
 }
 
-pub struct Discard;
+/// Keeps what a dump prints to standard error.
+#[derive(Default)]
+pub struct Remarks(pub String);
 
-impl DumpOutput<Error> for Discard {
+impl DumpOutput<Error> for Remarks {
     async fn out(&mut self, _: &str) -> Result<(), Error> {
         Ok(())
     }
 
-    async fn err(&mut self, _: &str) -> Result<(), Error> {
+    async fn err(&mut self, text: &str) -> Result<(), Error> {
+        self.0 += text;
         Ok(())
     }
 }
