@@ -10,7 +10,8 @@
 //! assert_eq!(offset_commit.value.name, "OffsetCommitValue");
 //! ```
 
-use crate::{messages::tables, schema::Message};
+use crate::{Bytes, Result, messages::tables, schema::Message};
+use alloc::vec::Vec;
 
 /// A topic in which a coordinator keeps its state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,4 +56,30 @@ impl InternalTopic {
     pub fn record_type(self, id: i16) -> Option<&'static RecordType> {
         self.record_types().iter().find(|kind| kind.id == id)
     }
+}
+
+/// The key of a record of this type.
+#[doc(hidden)]
+pub fn encode_key(type_id: i16, key: &impl crate::Message) -> Result<Vec<u8>> {
+    Ok([&type_id.to_be_bytes()[..], &key.encode(0)?].concat())
+}
+
+/// The value of a record, at this version.
+#[doc(hidden)]
+pub fn encode_value(version: i16, value: &impl crate::Message) -> Result<Vec<u8>> {
+    Ok([&version.to_be_bytes()[..], &value.encode(version)?].concat())
+}
+
+/// A record's key, if it has one of this type that can be read.
+#[doc(hidden)]
+pub fn decode_key<M: crate::Message>(bytes: Option<&[u8]>, type_id: i16) -> Option<M> {
+    let key = bytes?.strip_prefix(&type_id.to_be_bytes())?;
+    M::decode(&Bytes::copy_from_slice(key), 0).ok()
+}
+
+/// A record's value, if it has one that can be read.
+#[doc(hidden)]
+pub fn decode_value<M: crate::Message>(bytes: Option<&[u8]>) -> Option<M> {
+    let (version, value) = bytes?.split_first_chunk()?;
+    M::decode(&Bytes::copy_from_slice(value), i16::from_be_bytes(*version)).ok()
 }

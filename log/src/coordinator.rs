@@ -5,8 +5,9 @@ use crate::{
     findings::note,
 };
 use kafka_xray_codec::{
-    Bytes, Message, Str, hanging,
+    Str, hanging,
     messages::{TransactionLogKey, TransactionLogValue},
+    stored::{decode_key, decode_value},
     transaction::TransactionState,
 };
 use std::{
@@ -86,20 +87,11 @@ pub(crate) async fn consult<F: Files>(
 
 impl States {
     fn add(&mut self, record: &Record) -> Option<()> {
-        let key = record
-            .key
-            .filter(|_| !record.is_partial)?
-            .strip_prefix(&[0, 0])?;
-        let id = TransactionLogKey::decode(&Bytes::copy_from_slice(key), 0)
-            .ok()?
-            .transactional_id;
-        let value = match record.value {
+        let key: TransactionLogKey = decode_key(record.key.filter(|_| !record.is_partial), 0)?;
+        let id = key.transactional_id;
+        let value: Option<TransactionLogValue> = match record.value {
             None => None,
-            Some(bytes) => {
-                let (version, body) = bytes.split_first_chunk()?;
-                let body = Bytes::copy_from_slice(body);
-                Some(TransactionLogValue::decode(&body, i16::from_be_bytes(*version)).ok()?)
-            }
+            bytes => Some(decode_value(bytes)?),
         };
         let producer = value
             .as_ref()

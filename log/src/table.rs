@@ -1,7 +1,7 @@
 //! The ended transactions, packed: a segment of tiny batches can hold seven million.
 
 use crate::{Count, Status, Transaction};
-use kafka_xray_codec::wire::Reader;
+use kafka_xray_codec::wire::{Reader, put_varlong};
 
 const PAGE_ENTRIES: u64 = 256;
 
@@ -79,15 +79,6 @@ impl TransactionTable {
             *number >= from && it.first_offset <= last && it.last_offset >= first
         })
     }
-}
-
-fn put_varlong(bytes: &mut Vec<u8>, value: i64) {
-    let mut zigzag = ((value << 1) ^ (value >> 63)) as u64;
-    while zigzag >= 0x80 {
-        bytes.push(zigzag as u8 | 0x80);
-        zigzag >>= 7;
-    }
-    bytes.push(zigzag as u8);
 }
 
 fn to_fields(it: &Transaction) -> Fields {

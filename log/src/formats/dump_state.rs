@@ -1,8 +1,9 @@
 //! Turns what `--transaction-log-decoder` prints back into the records of `__transaction_state`.
 
 use kafka_xray_codec::{
-    Bytes, Message,
+    Bytes,
     messages::{TransactionLogKey, TransactionLogValue, transaction_log_value::PartitionsSchema},
+    stored::{encode_key, encode_value},
     transaction::TransactionState,
 };
 use serde_json::Value;
@@ -19,27 +20,18 @@ pub(super) fn stored(key: &[u8], payload: &[u8]) -> Option<(Bytes, Option<Bytes>
     }
     let key: Value = serde_json::from_slice(key).ok()?;
     let transactional_id = key["data"]["transactionalId"].as_str()?.into();
-    let key = prefixed(
-        &TransactionLogKey {
-            transactional_id,
-            ..Default::default()
-        },
-        0,
-    )?;
+    let key = TransactionLogKey {
+        transactional_id,
+        ..Default::default()
+    };
+    let key = encode_key(0, &key).ok()?.into();
     if payload.trim_ascii() == b"<DELETE>" {
         return Some((key, None));
     }
     let payload: Value = serde_json::from_slice(payload).ok()?;
     let version = payload["version"].as_str()?.parse().ok()?;
-    Some((key, Some(prefixed(&value(&payload["data"])?, version)?)))
-}
-
-fn prefixed(message: &impl Message, version: i16) -> Option<Bytes> {
-    Some(
-        [&version.to_be_bytes()[..], &message.encode(version).ok()?]
-            .concat()
-            .into(),
-    )
+    let value = encode_value(version, &value(&payload["data"])?).ok()?;
+    Some((key, Some(value.into())))
 }
 
 fn number<T: TryFrom<i64>>(value: &Value) -> Option<T> {

@@ -1,7 +1,8 @@
-//! The records that coordinators keep in internal topics: an int16, then a message.
+//! The records that coordinators keep in internal topics.
 
 use kafka_xray_codec::records::{BatchBuilder, BatchOptions, NewRecord};
-use kafka_xray_codec::{Bytes, Message, Result};
+use kafka_xray_codec::stored::{encode_key, encode_value};
+use kafka_xray_codec::{Message, Result};
 
 /// A record to write. Without a value it is a tombstone.
 pub(super) struct Entry {
@@ -10,9 +11,8 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    /// A key's prefix is its type; every type has only version 0.
     pub fn tombstone(key_type: i16, key: &impl Message) -> Result<Self> {
-        let key = prefixed(key_type, &key.encode(0)?);
+        let key = encode_key(key_type, key)?;
         Ok(Self { key, value: None })
     }
 
@@ -22,16 +22,12 @@ impl Entry {
         version: i16,
         value: &impl Message,
     ) -> Result<Self> {
-        let value = Some(prefixed(version, &value.encode(version)?));
+        let value = Some(encode_value(version, value)?);
         Ok(Self {
             value,
             ..Self::tombstone(key_type, key)?
         })
     }
-}
-
-fn prefixed(prefix: i16, message: &[u8]) -> Vec<u8> {
-    [&prefix.to_be_bytes(), message].concat()
 }
 
 pub(super) fn batch(entries: &[Entry], options: BatchOptions, timestamp: i64) -> Result<Vec<u8>> {
@@ -45,20 +41,4 @@ pub(super) fn batch(entries: &[Entry], options: BatchOptions, timestamp: i64) ->
         })?;
     }
     builder.finish()
-}
-
-/// The key, if it has this type.
-pub(super) fn key<M: Message>(bytes: Option<&[u8]>, key_type: i16) -> Option<M> {
-    let message = bytes?.strip_prefix(&key_type.to_be_bytes())?;
-    M::decode(&Bytes::copy_from_slice(message), 0).ok()
-}
-
-/// The value, unless the record is a tombstone.
-pub(super) fn value<M: Message>(bytes: Option<&[u8]>) -> Option<M> {
-    let (version, message) = bytes?.split_first_chunk()?;
-    M::decode(
-        &Bytes::copy_from_slice(message),
-        i16::from_be_bytes(*version),
-    )
-    .ok()
 }

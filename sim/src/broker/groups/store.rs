@@ -6,6 +6,7 @@ use kafka_xray_codec::messages::{
     GroupMetadataKey, GroupMetadataValue, OffsetCommitKey, OffsetCommitValue,
 };
 use kafka_xray_codec::records::{Batch, BatchOptions, ControlType, Record};
+use kafka_xray_codec::stored::{decode_key, decode_value};
 use kafka_xray_codec::{ErrorCode, Result, Str};
 
 use super::group::{Group, Member};
@@ -100,17 +101,17 @@ impl GroupCoordinator {
         if batch.is_control() {
             let is_commit = record.control().ok()?.kind == ControlType::COMMIT;
             self.offsets.end_transaction(batch.producer_id(), is_commit);
-        } else if let Some(key) = stored::key(record.key, OFFSET_KEY_TYPE) {
+        } else if let Some(key) = decode_key(record.key, OFFSET_KEY_TYPE) {
             self.record(
                 record.offset,
                 batch.producer_id(),
-                read_commit(key, stored::value(record.value)?),
+                read_commit(key, decode_value(record.value)?),
             );
         } else {
-            let GroupMetadataKey { group: id, .. } = stored::key(record.key, GROUP_KEY_TYPE)?;
+            let GroupMetadataKey { group: id, .. } = decode_key(record.key, GROUP_KEY_TYPE)?;
             self.groups.insert(
                 id.clone(),
-                read_group(node, id, stored::value(record.value)?),
+                read_group(node, id, decode_value(record.value)?),
             );
         }
         Some(())

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use kafka_xray_codec::Str;
 use kafka_xray_codec::messages::transaction_log_value::PartitionsSchema;
 use kafka_xray_codec::messages::{TransactionLogKey, TransactionLogValue};
+use kafka_xray_codec::stored::{decode_key, decode_value};
 use kafka_xray_codec::transaction::TransactionState;
 
 use super::transaction::{Protocol, Transaction};
-use crate::broker::stored::{self, Entry};
+use crate::broker::stored::Entry;
 use crate::broker::topic_partition::indexes_by_topic;
 use crate::broker::{TopicPartition, node::Node};
 
@@ -32,8 +33,8 @@ pub(super) fn read(node: &Node) -> BTreeMap<Str, Transaction> {
         return transactions;
     };
     log.for_each_record(|_, record| {
-        if let Some(key) = stored::key::<TransactionLogKey>(record.key, KEY_TYPE) {
-            match stored::value(record.value).and_then(from_value) {
+        if let Some(key) = decode_key::<TransactionLogKey>(record.key, KEY_TYPE) {
+            match decode_value(record.value).and_then(from_value) {
                 Some(transaction) => transactions.insert(key.transactional_id, transaction),
                 None => transactions.remove(&key.transactional_id),
             };
