@@ -1,10 +1,10 @@
-use kafka_xray_codec::ErrorKind;
 use kafka_xray_codec::messages::ListTransactionsRequest;
+use kafka_xray_codec::{ErrorCode, ErrorKind};
 use kafka_xray_sim::broker::{Config, Output};
 
 use crate::rig::Rig;
 
-/// How many ids match, or the kind of failure.
+/// How many ids match, or the kind of failure. An invalid pattern is `InvalidValue`.
 fn count(id: &str, pattern: &str) -> Result<usize, ErrorKind> {
     let mut rig = Rig::new(Config::default());
     rig.init(id);
@@ -12,11 +12,42 @@ fn count(id: &str, pattern: &str) -> Result<usize, ErrorKind> {
         transactional_id_pattern: Some(pattern.into()),
         ..Default::default()
     };
-    let listed = rig.ask(1, 2, request).transaction_states.len();
+    let response = rig.ask(1, 2, request);
     match rig.other.last() {
         Some(Output::Failed(error)) => Err(error.kind()),
-        _ => Ok(listed),
+        _ if response.error_code == ErrorCode::INVALID_REGULAR_EXPRESSION => {
+            Err(ErrorKind::InvalidValue)
+        }
+        _ => Ok(response.transaction_states.len()),
     }
+}
+
+#[test]
+fn a_random_pattern_is_one_branch_of_a_choice_like_any_other() {
+    let pieces = r"a a b é . .* \w \pL \p{ \b ^ $ * + ? {2} {0,} { } , 0 ( ( ) ) (?: (?i) (?P<n> | [ [^ ] - [:alpha:] \ \Q \E \x";
+    let pieces: Vec<_> = pieces.split(' ').collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut matched, mut refused) = (0, 0);
+    for _ in 0..3000 {
+        let id = ["a", "aa", "ab", "É", "a{0"][random.usize(..5)];
+        let pattern: String = (0..random.usize(1..7))
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect();
+        let alone = count(id, &pattern);
+        assert_eq!(
+            count(id, &format!("other|{pattern}")),
+            alone,
+            "{pattern} on {id}"
+        );
+        assert_eq!(
+            count(id, &format!(r"\Q{id}\E|{pattern}")),
+            alone.map(|_| 1),
+            "{pattern} on {id}"
+        );
+        matched += usize::from(alone == Ok(1));
+        refused += usize::from(alone.is_err());
+    }
+    assert!(matched > 20 && refused > 500, "{matched}, {refused}");
 }
 
 #[test]
