@@ -53,4 +53,6 @@ pub use report::{
 };
 pub use rows::{Filter, Gap, Record, Row};
 pub use strip::{BatchInfo, Bucket, Overview};
+// Shared with the simulator's broker, and not part of the stable API.
+#[doc(hidden)]
 pub use tracker::{EndedTransaction, TransactionTracker, aborted_in_fetch};

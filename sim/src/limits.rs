@@ -9,6 +9,7 @@ pub(crate) const MAX_LIST_ENTRIES: usize = 50_000;
 pub(crate) const MAX_FAULTS: usize = 1_000;
 pub(crate) const MAX_CAPTIONS: usize = 200;
 pub(crate) const MAX_MEASURES: usize = 200;
+pub(crate) const MAX_ROUTINE_APIS: usize = 200;
 pub(crate) const MAX_ACTORS: usize = 64;
 pub(crate) const MAX_BROKERS: i32 = 16;
 pub(crate) const MAX_PARTITIONS: usize = 256;

@@ -74,11 +74,6 @@ impl Broker {
         });
     }
 
-    /// Drops the requests still queued on a connection. One already begun takes effect.
-    pub fn on_disconnect(&mut self, now: Millis, connection: ConnectionId) {
-        self.step(now, |broker| broker.node.forget(connection));
-    }
-
     /// Fails the requests in flight to a broker without waiting for their timeout.
     pub fn on_peer_lost(&mut self, now: Millis, peer: NodeId) {
         self.step(now, |broker| broker.give_up(|exchange| exchange.to == peer));

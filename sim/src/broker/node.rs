@@ -141,7 +141,7 @@ impl Node {
         }
     }
 
-    pub fn forget(&mut self, connection: ConnectionId) {
+    fn forget(&mut self, connection: ConnectionId) {
         self.connections.remove(&connection);
     }
 

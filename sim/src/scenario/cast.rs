@@ -186,14 +186,7 @@ impl Cast {
         let selector = &fault.message;
         (self.check_actor("from", selector.from.as_ref(), None))
             .and(self.check_actor("to", selector.to.as_ref(), None))
-            .and(
-                selector
-                    .api
-                    .as_deref()
-                    .map_or(Ok(()), check_api)
-                    .map_err(under("api")),
-            )
-            .and(within("nth", selector.nth.unwrap_or(1), 1..=u32::MAX))
+            .and(check_occurrence(selector.api.as_deref(), selector.nth))
             .map_err(under("message"))?;
         Ok(fault)
     }
@@ -203,14 +196,7 @@ impl Cast {
         let pattern = &caption.on;
         (self.check_actor("actor", pattern.actor.as_ref(), None))
             .and(self.check_actor("to", pattern.to.as_ref(), None))
-            .and(
-                pattern
-                    .api
-                    .as_deref()
-                    .map_or(Ok(()), check_api)
-                    .map_err(under("api")),
-            )
-            .and(within("nth", pattern.nth.unwrap_or(1), 1..=u32::MAX))
+            .and(check_occurrence(pattern.api.as_deref(), pattern.nth))
             .map_err(under("on"))?;
         Ok(caption)
     }
@@ -253,6 +239,12 @@ fn check_producer(config: &ProducerConfig) -> Result<()> {
         1..=u32::MAX,
     )
     .map(drop)
+}
+
+/// The keys with which both a fault and a caption pick their moment.
+fn check_occurrence(api: Option<&str>, nth: Option<u32>) -> Result<()> {
+    api.map_or(Ok(()), check_api).map_err(under("api"))?;
+    within("nth", nth.unwrap_or(1), 1..=u32::MAX).map(drop)
 }
 
 pub(super) fn check_api(name: &str) -> Result<()> {

@@ -9,7 +9,9 @@ pub(crate) mod step;
 
 use crate::{
     lessons,
-    limits::{MAX_CAPTIONS, MAX_FAULTS, MAX_MEASURES, MAX_SCENARIO_BYTES, at_most},
+    limits::{
+        MAX_CAPTIONS, MAX_FAULTS, MAX_MEASURES, MAX_ROUTINE_APIS, MAX_SCENARIO_BYTES, at_most,
+    },
     report::{LogFile, Run},
     world::World,
 };
@@ -216,7 +218,7 @@ impl Document {
     fn routine_apis(&self, expander: &mut Expander) -> Result<Vec<String>> {
         let apis: Vec<String> = setting(expander, "routineApis", &self.routine_apis)?
             .unwrap_or_else(|| DEFAULT_ROUTINE_APIS.map(String::from).into());
-        at_most(apis.len(), MAX_MEASURES, "routine APIs")?;
+        at_most(apis.len(), MAX_ROUTINE_APIS, "routine APIs")?;
         for (index, api) in apis.iter().enumerate() {
             cast::check_api(api)
                 .map_err(|error| error.in_element(index).in_field("routineApis"))?;

@@ -1,7 +1,7 @@
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Prints Kafka's error codes as JSON lines. */
+/** Prints Kafka's error codes as JSON lines. The generator has a reader of its own, which this checks. */
 public class ErrorTable {
     public static void main(String[] args) {
         for (Errors error : Errors.values()) {

@@ -40,6 +40,25 @@ macro_rules! commits_in {
     };
 }
 
+/// And so do both responses.
+macro_rules! results {
+    ($commits:expr, $errors:expr, $topic:ident, $partition:ident) => {{
+        let results = $commits.iter().zip($errors).map(|(commit, error_code)| {
+            let result = $partition {
+                partition_index: commit.partition.partition,
+                error_code,
+                ..Default::default()
+            };
+            (&commit.partition, result)
+        });
+        by_topic(results, |name, partitions| $topic {
+            name,
+            partitions,
+            ..Default::default()
+        })
+    }};
+}
+
 /// Who commits. A consumer that assigns its own partitions has no member id and generation -1.
 struct Committer<'a> {
     group_id: &'a Str,
@@ -77,27 +96,14 @@ pub(in crate::broker) fn offset_commit(
             Origin::Coordinator(None),
         )
     });
-    let results = commits
-        .iter()
-        .zip(errors)
-        .map(|(Commit { partition, .. }, error_code)| {
-            let partition_index = partition.partition;
-            (
-                partition,
-                OffsetCommitResponsePartition {
-                    partition_index,
-                    error_code,
-                    ..Default::default()
-                },
-            )
-        });
-    let topic = |name, partitions| OffsetCommitResponseTopic {
-        name,
-        partitions,
-        ..Default::default()
-    };
+    let topics = results!(
+        commits,
+        errors,
+        OffsetCommitResponseTopic,
+        OffsetCommitResponsePartition
+    );
     OffsetCommitResponse {
-        topics: by_topic(results, topic),
+        topics,
         ..Default::default()
     }
 }
@@ -158,29 +164,16 @@ pub(in crate::broker) fn finish_txn_offset_commit(
         )?;
         groups.write(node, fitting, options, Origin::Coordinator(guard))
     });
-    let results = commits
-        .iter()
-        .zip(errors)
-        .map(|(Commit { partition, .. }, error_code)| {
-            let partition_index = partition.partition;
-            (
-                partition,
-                TxnOffsetCommitResponsePartition {
-                    partition_index,
-                    error_code,
-                    ..Default::default()
-                },
-            )
-        });
-    let topic = |name, partitions| TxnOffsetCommitResponseTopic {
-        name,
-        partitions,
-        ..Default::default()
-    };
+    let topics = results!(
+        commits,
+        errors,
+        TxnOffsetCommitResponseTopic,
+        TxnOffsetCommitResponsePartition
+    );
     node.respond(
         call,
         TxnOffsetCommitResponse {
-            topics: by_topic(results, topic),
+            topics,
             ..Default::default()
         },
     );
