@@ -34,6 +34,7 @@ const SUITES = {
       tshark: 'tshark',
       tcpdump: 'tcpdump',
       kcat: 'kcat',
+      ps: 'procps',
     });
     nodeTests('tests/kafka', 2);
   },
