@@ -117,10 +117,51 @@ impl<'a> BackwardBits<'a> {
         value
     }
 
+    /// The same stream with `left` bits left. It needs a refill.
+    #[inline(always)]
+    pub fn at(self, left: i32) -> Self {
+        Self { left, ..self }
+    }
+
+    /// The next 57 bits or more, unless the end is near.
+    #[inline(always)]
+    pub fn word(&self) -> Option<Word> {
+        let start = ((self.left - 57) >> 3) as usize;
+        let bytes = self.bytes.get(start..start.wrapping_add(8))?;
+        Some(Word {
+            bits: u64::from_le_bytes(bytes.try_into().ok()?),
+            unread: self.left - 8 * start as i32,
+        })
+    }
+
     /// Negative once the reader has run past its end.
     #[inline(always)]
     pub fn left(&self) -> i32 {
         self.left
+    }
+}
+
+/// Part of a backward stream, which is read in fewer instructions than the stream is.
+pub(super) struct Word {
+    bits: u64,
+    /// How many low bits are still to be read. Once it is negative, what was read is wrong.
+    pub unread: i32,
+}
+
+impl Word {
+    /// Reads fewer than 32 bits.
+    #[inline(always)]
+    pub fn read(&mut self, count: u8) -> usize {
+        static MASKS: [u32; 256] = {
+            let (mut masks, mut count) = ([0; 256], 0);
+            while count < 32 {
+                masks[count] = (1 << count) - 1;
+                count += 1;
+            }
+            masks
+        };
+        self.unread -= i32::from(count);
+        (self.bits.wrapping_shr(self.unread as u32) as u32 & MASKS[usize::from(count)]) as usize
     }
 }
 

@@ -142,6 +142,51 @@ impl Window<'_> {
         Ok(())
     }
 
+    /// Adds some of `literals` and then a repeat, for each count, distance and length.
+    #[inline(always)]
+    pub fn sequences(&mut self, literals: &mut &[u8], mut sequences: &[[usize; 3]]) -> Step {
+        loop {
+            self.short_sequences(literals, &mut sequences);
+            let Some(&[count, distance, length]) = sequences.split_off_first() else {
+                return Ok(());
+            };
+            self.literals(literals, count)?;
+            self.repeat(distance, length)?;
+        }
+    }
+
+    /// Takes sequences for as long as two fixed copies do. Alone, the loop stays in registers.
+    #[inline(never)]
+    fn short_sequences(&mut self, literals: &mut &[u8], sequences: &mut &[[usize; 3]]) {
+        const LONG_CHUNK: usize = 48;
+        const BOTH: usize = LITERAL_CHUNK + LONG_CHUNK;
+        let (bytes, mut end, mut source, mut rest) =
+            (&mut *self.bytes, self.end, *literals, *sequences);
+        while let [[count, distance, length], later @ ..] = rest
+            && *count <= LITERAL_CHUNK
+            && *length <= LONG_CHUNK
+            && length <= distance
+            && let Some(chunk) = source.first_chunk::<LITERAL_CHUNK>()
+            && let Some(target) = bytes
+                .get_mut(end..)
+                .and_then(<[u8]>::first_chunk_mut::<BOTH>)
+        {
+            target[..LITERAL_CHUNK].copy_from_slice(chunk);
+            let Some(start) = (end + count).checked_sub(*distance) else {
+                break;
+            };
+            let Some(&repeat) = bytes
+                .get(start..)
+                .and_then(<[u8]>::first_chunk::<LONG_CHUNK>)
+            else {
+                break;
+            };
+            bytes[end..][..BOTH][*count..][..LONG_CHUNK].copy_from_slice(&repeat);
+            (end, source, rest) = (end + count + length, &source[*count..], later);
+        }
+        (self.end, *literals, *sequences) = (end, source, rest);
+    }
+
     /// Adds `length` bytes that start `distance` back, and may run on into what this adds.
     #[inline(always)]
     pub fn repeat(&mut self, distance: usize, length: usize) -> Step {

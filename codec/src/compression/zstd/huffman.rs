@@ -55,41 +55,61 @@ impl Table {
         self.finish(BackwardBits::new(input)?, out)
     }
 
-    /// The streams take turns, so that the processor can work on several at once.
-    pub fn decode_four_streams(&self, mut input: &[u8], out: &mut [u8]) -> Step {
-        let mut sizes = take(&mut input, 6)?;
-        let mut next = || {
-            let size =
-                take_array(&mut sizes).map_or(input.len(), |size| u16::from_le_bytes(size).into());
-            BackwardBits::new(take(&mut input, size)?)
-        };
-        let streams = [[next()?, next()?], [next()?, next()?]];
+    pub fn decode_four_streams(&self, input: &[u8], out: &mut [u8]) -> Step {
+        let mut rest = input;
+        let mut sizes = take(&mut rest, 6)?;
         let quarter = out.len().div_ceil(4);
         ensure(
             3 * quarter <= out.len(),
             "there are too few literals for four streams",
         )?;
-        let halves: [_; 2] = out.split_at_mut(2 * quarter).into();
-        for ([mut a, mut b], half) in streams.into_iter().zip(halves) {
-            let (out_a, out_b) = half.split_at_mut(quarter);
-            let done = out_b.len() / 5 * 5;
-            for (five_a, five_b) in out_a
-                .as_chunks_mut::<5>()
-                .0
-                .iter_mut()
-                .zip(out_b.as_chunks_mut::<5>().0)
-            {
-                a.refill();
-                b.refill();
-                for index in 0..5 {
-                    five_a[index] = self.next(&mut a);
-                    five_b[index] = self.next(&mut b);
-                }
-            }
-            self.finish(a, &mut out_a[done..])?;
-            self.finish(b, &mut out_b[done..])?;
+        let mut next = || {
+            let start = 8 * (input.len() - rest.len()) as i32;
+            let size =
+                take_array(&mut sizes).map_or(rest.len(), |size| u16::from_le_bytes(size).into());
+            Step::Ok((start, BackwardBits::new(take(&mut rest, size)?)?))
+        };
+        let streams = [next()?, next()?, next()?, next()?];
+        let mut places = streams.map(|(start, bits)| start + bits.left());
+        let done = (self.decode_in_turns(input, &mut places, out)).ok_or(Fault::CutShort)?;
+        for (index, (start, bits)) in streams.into_iter().enumerate() {
+            let end = out.len().min((index + 1) * quarter);
+            let out = &mut out[index * quarter + done..end];
+            self.finish(bits.at(places[index] - start), out)?;
         }
         Ok(())
+    }
+
+    /// The streams take turns, so that the processor can work on all at once. `places` count bits
+    /// from the start of `input`. Gives how many bytes each stream has written.
+    #[inline(never)]
+    fn decode_in_turns(
+        &self,
+        input: &[u8],
+        places: &mut [i32; 4],
+        out: &mut [u8],
+    ) -> Option<usize> {
+        let quarter = out.len().div_ceil(4);
+        let (mut at, mut done) = (*places, 0);
+        while 3 * quarter + done + 5 <= out.len() && at.iter().all(|&place| place >= 57) {
+            for (stream, place) in at.iter_mut().enumerate() {
+                let word = input.get(((*place - 57) >> 3) as usize..)?.first_chunk()?;
+                let five = out
+                    .get_mut(stream * quarter + done..)?
+                    .first_chunk_mut::<5>()?;
+                // A set bit below those that are read shows how far they have been shifted.
+                let mut ahead = u64::from_le_bytes(*word) << (-*place & 7) | 1;
+                for byte in five {
+                    let [symbol, length] = self.0[(ahead >> (64 - MAX_BITS)) as usize];
+                    *byte = symbol;
+                    ahead = ahead.wrapping_shl(length.into());
+                }
+                *place -= ahead.trailing_zeros() as i32;
+            }
+            done += 5;
+        }
+        *places = at;
+        Some(done)
     }
 
     fn finish(&self, mut bits: BackwardBits<'_>, out: &mut [u8]) -> Step {

@@ -7,6 +7,10 @@ use crate::compression::bits::BackwardBits;
 use crate::compression::output::Window;
 use crate::compression::{Fault, Step, ensure, take, take_array, take_number};
 use alloc::vec::Vec;
+use core::hint::select_unpredictable as pick;
+
+/// What the three next states take together.
+const MAX_STATE_BITS: i32 = 26;
 
 /// What one block of a frame leaves to the next.
 pub(super) struct BlockReader {
@@ -64,6 +68,7 @@ struct Literals {
 }
 
 impl Literals {
+    #[inline(never)]
     fn read<'a, 'b: 'a>(&'a mut self, block: &mut &'b [u8]) -> Step<&'a [u8]> {
         let first = *block.first().ok_or(Fault::CutShort)?;
         let (kind, format) = (first & 3, usize::from(first >> 2 & 3));
@@ -101,13 +106,14 @@ impl Literals {
 
 struct Sequences {
     /// In the order of [`CODES`].
-    tables: [[State; MAX_STATES]; 3],
+    tables: Tables,
     logs: [Option<u32>; 3],
     /// The last distances, newest first.
     recent: [usize; RECENT],
 }
 
 impl Sequences {
+    #[inline(never)]
     fn read_tables(&mut self, block: &mut &[u8]) -> Step {
         let [modes] = take_array(block)?;
         ensure(modes & 3 == 0, "a block has an unknown flag")?;
@@ -153,19 +159,14 @@ impl Sequences {
             states,
             left_after_values: 0,
         };
-        // Two short loops keep their variables in registers, where one long one would not.
+        // Short loops keep their variables in registers, where one long one would not.
         let mut buffer = [[0; 3]; 128];
         while count > 0 {
             let sequences = &mut buffer[..count.min(128)];
             count -= sequences.len();
             decoder.decode(&self.tables, sequences);
-            let mut recent = self.recent;
-            for &mut [literal_count, offset_value, length] in sequences {
-                recent = with_offset(recent, offset_value, literal_count);
-                window.literals(&mut literals, literal_count)?;
-                window.repeat(recent[0], length)?;
-            }
-            self.recent = recent;
+            self.recent = resolve(self.recent, sequences);
+            window.sequences(&mut literals, sequences)?;
         }
         ensure(
             decoder.left_after_values == 0,
@@ -182,29 +183,60 @@ struct Decoder<'a> {
     left_after_values: i32,
 }
 
+type Tables = [[State; MAX_STATES]; 3];
+
 impl Decoder<'_> {
+    fn decode(&mut self, tables: &Tables, mut sequences: &mut [[usize; 3]]) {
+        // The last is left to the careful way, which notes where its values end.
+        while let Some(others) = sequences.len().checked_sub(1) {
+            let done = self.decode_usual(tables, &mut sequences[..others]);
+            self.decode_one(tables, &mut sequences[done]);
+            sequences = &mut sequences[done + 1..];
+        }
+    }
+
+    /// Decodes sequences for as long as each fits in one word. Gives how many that were.
     #[inline(never)]
-    fn decode(&mut self, tables: &[[State; MAX_STATES]; 3], sequences: &mut [[usize; 3]]) {
+    fn decode_usual(&mut self, tables: &Tables, sequences: &mut [[usize; 3]]) -> usize {
         let (mut bits, mut states) = (self.bits, self.states);
-        for sequence in sequences {
-            let [literal, offset, repeat] =
-                [0, 1, 2].map(|index| &tables[index][states[index] % MAX_STATES]);
-            bits.refill();
-            let before = bits.left();
-            sequence[1] = value(offset, &mut bits);
-            sequence[2] = value(repeat, &mut bits);
-            // The next states take up to 26 bits.
-            if before - bits.left() + i32::from(literal.extra_bits) > 31 {
-                bits.refill();
+        let mut done = 0;
+        while let (Some(sequence), Some(mut word)) = (sequences.get_mut(done), bits.word()) {
+            let [literal, offset, repeat] = current(tables, states);
+            let before = word.unread;
+            sequence[1] = offset.base as usize + word.read(offset.extra_bits);
+            sequence[2] = repeat.base as usize + word.read(repeat.extra_bits);
+            sequence[0] = literal.base as usize + word.read(literal.extra_bits);
+            if word.unread < MAX_STATE_BITS {
+                break;
             }
-            sequence[0] = value(literal, &mut bits);
-            self.left_after_values = bits.left();
-            states[0] = next_state(literal, &mut bits);
-            states[2] = next_state(repeat, &mut bits);
-            states[1] = next_state(offset, &mut bits);
+            states[0] = usize::from(literal.next) + word.read(literal.next_bits);
+            states[2] = usize::from(repeat.next) + word.read(repeat.next_bits);
+            states[1] = usize::from(offset.next) + word.read(offset.next_bits);
+            bits = bits.at(bits.left() - (before - word.unread));
+            done += 1;
         }
         (self.bits, self.states) = (bits, states);
+        done
     }
+
+    #[inline(never)]
+    fn decode_one(&mut self, tables: &Tables, sequence: &mut [usize; 3]) {
+        let ([literal, offset, repeat], bits) = (current(tables, self.states), &mut self.bits);
+        bits.refill();
+        sequence[1] = value(offset, bits);
+        sequence[2] = value(repeat, bits);
+        bits.refill();
+        sequence[0] = value(literal, bits);
+        self.left_after_values = bits.left();
+        self.states[0] = next_state(literal, bits);
+        self.states[2] = next_state(repeat, bits);
+        self.states[1] = next_state(offset, bits);
+    }
+}
+
+#[inline(always)]
+fn current(tables: &Tables, states: [usize; 3]) -> [&State; 3] {
+    [0, 1, 2].map(|index| &tables[index][states[index] % MAX_STATES])
 }
 
 #[inline(always)]
@@ -217,21 +249,21 @@ fn next_state(state: &State, bits: &mut BackwardBits<'_>) -> usize {
     usize::from(state.next) + bits.read(state.next_bits.into())
 }
 
-/// Puts the distance that `offset_value` means first among the recent ones.
-#[inline(always)]
-fn with_offset(
-    [a, b, c]: [usize; RECENT],
-    offset_value: usize,
-    literals: usize,
+/// Turns offset values into distances, and gives the recent ones afterwards.
+#[inline(never)]
+fn resolve(
+    [mut a, mut b, mut c]: [usize; RECENT],
+    sequences: &mut [[usize; 3]],
 ) -> [usize; RECENT] {
-    if offset_value > RECENT {
-        return [offset_value - RECENT, a, b];
+    for [literals, offset, _] in sequences {
+        // With no literals between, the newest distance would only have made the last repeat longer.
+        let rank = offset.saturating_add(usize::from(*literals == 0));
+        // Which it is is as good as random, so choose without a branch.
+        let mut distance = pick(rank == 1, a, a.wrapping_sub(1));
+        distance = pick(rank == 2, b, distance);
+        distance = pick(rank == 3, c, distance);
+        *offset = pick(*offset > RECENT, offset.wrapping_sub(RECENT), distance);
+        (a, b, c) = (*offset, pick(rank > 1, a, b), pick(rank > 2, b, c));
     }
-    // With no literals between, the newest distance would only have made the last repeat longer.
-    match offset_value + usize::from(literals == 0) {
-        1 => [a, b, c],
-        2 => [b, a, c],
-        3 => [c, a, b],
-        _ => [a.wrapping_sub(1), a, b],
-    }
+    [a, b, c]
 }
