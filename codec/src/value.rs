@@ -127,9 +127,7 @@ impl Visitor<'_> for Builder {
             Scalar::Long(number) => Value::Long(number),
             Scalar::Float(number) => Value::Float(number),
             Scalar::Uuid(id) => Value::Uuid(id),
-            Scalar::String(text) => {
-                Value::String(Str::inline_or(text, || Bytes::copy_from_slice(text)))
-            }
+            Scalar::String(text) => Value::String(Str::copied(text)),
             Scalar::Bytes(bytes) => Value::Bytes(Bytes::copy_from_slice(bytes)),
         });
     }

@@ -153,6 +153,32 @@ fn known_and_unknown_tags_are_written_in_order() {
 }
 
 #[test]
+fn the_last_of_a_repeated_tag_replaces_the_first() {
+    let mut bytes = FetchRequest::default().encode(15).unwrap();
+    let tags = hex(&[
+        "02",
+        "010f00000001000000000000000101", // ReplicaState, with one tag
+        "0700",
+        "010d00000002000000000000000200", // and again, with none
+    ]);
+    bytes.splice(bytes.len() - 1.., tags);
+    let state = FetchRequest::decode(&bytes.into(), 15)
+        .unwrap()
+        .replica_state;
+    assert_eq!((state.replica_id, state.unknown_tagged_fields), (2, vec![]));
+}
+
+#[test]
+fn a_cut_array_of_numbers_names_its_element() {
+    let bytes = hex(&["01", "04", "0000000000000001", "00000000"]);
+    let error = ListTransactionsRequest::decode(&bytes, 0).unwrap_err();
+    assert_eq!(
+        (error.kind(), error.path(), error.offset()),
+        (ErrorKind::Truncated, Some("producerIdFilters[1]"), Some(10))
+    );
+}
+
+#[test]
 fn a_known_tag_outside_its_versions_is_malformed() {
     // ReplicaState is tag 1 from Fetch v15.
     let mut bytes = FetchRequest::default().encode(12).unwrap();
@@ -172,6 +198,7 @@ fn a_version_refuses_what_it_cannot_carry() {
             ..Default::default()
         };
         let mut out = vec![1];
+        assert!(body.encode_into(&mut out, 1).is_err());
         let error = Request::new(1, 0, body).encode_into(&mut out).unwrap_err();
         assert_eq!(
             (error.kind(), error.path()),

@@ -172,6 +172,26 @@ fn keys_of_every_length_are_written_whole() {
 }
 
 #[test]
+fn nothing_of_a_reused_buffer_shows() {
+    // Length, attributes, two deltas, a null key, the value and no headers.
+    let expected = [14, 0, 0, 0, 1, 2, b'v', 0];
+    let build = |buffer| {
+        let mut builder = BatchBuilder::with_buffer(BatchOptions::default(), buffer);
+        let record = NewRecord {
+            value: Some(b"v"),
+            ..Default::default()
+        };
+        builder.push(record).unwrap();
+        builder.finish().unwrap()
+    };
+    let fresh = build(Vec::new());
+    assert_eq!(fresh[61..], expected);
+    for length in 0..100 {
+        assert_eq!(build(vec![0xff; length]), fresh);
+    }
+}
+
+#[test]
 fn a_batch_with_a_bad_crc_stays_viewable() {
     let mut bytes = batch(0, 1, &RECORD);
     bytes[67] = b'w';

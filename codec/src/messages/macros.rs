@@ -45,7 +45,8 @@ macro_rules! structure {
                 fields: Self::FIELDS,
             };
 
-            #[inline]
+            // Each pass then compiles only its own fields.
+            #[inline(always)]
             fn read_fields(
                 &mut self,
                 decoder: &mut $crate::walk::Decoder<'_>,
@@ -56,7 +57,7 @@ macro_rules! structure {
                 Ok(())
             }
 
-            #[inline]
+            #[inline(always)]
             fn write_fields(&self, encoder: &mut $crate::walk::StructEncoder<'_>) -> $crate::Result<()> {
                 let [$($field),*] = Self::FIELDS;
                 $(encoder.field($field, &mut &self.$field)?;)*

@@ -44,32 +44,41 @@ pub trait Message: Structure {
     const SCHEMA: &'static schema::Message;
 
     /// Decodes all of `bytes`, sharing payloads with it rather than copying them.
+    #[inline]
     fn decode(bytes: &Bytes, version: i16) -> Result<Self> {
-        let (message, decoder) = decode_start(bytes, version)?;
-        decoder.finish()?;
+        let mut message = Self::default();
+        fill(&mut message, bytes, version)?.finish()?;
         Ok(message)
     }
 
     /// Decodes the start of `bytes`, and says how many bytes that took. Stored formats are read
     /// this way, since a newer writer may have added fields.
     fn decode_prefix(bytes: &Bytes, version: i16) -> Result<(Self, usize)> {
-        let (message, decoder) = decode_start(bytes, version)?;
-        Ok((message, decoder.reader.position()))
+        let mut message = Self::default();
+        let length = fill(&mut message, bytes, version)?.reader.position();
+        Ok((message, length))
     }
 
     /// Encodes the message, refusing a value that `version` cannot carry.
     fn encode(&self, version: i16) -> Result<Vec<u8>> {
         let mut out = Vec::with_capacity(crate::frame::INITIAL_CAPACITY);
-        self.write_struct(&mut Encoder::new(&mut out, Self::SCHEMA, version)?)?;
-        Ok(out)
+        self.encode_into(&mut out, version).map(|()| out)
+    }
+
+    /// Appends the message to `out`, which is unchanged on failure.
+    #[inline]
+    fn encode_into(&self, out: &mut Vec<u8>, version: i16) -> Result<()> {
+        let start = out.len();
+        self.write_struct(&mut Encoder::new(out, Self::SCHEMA, version)?)
+            .inspect_err(|_| out.truncate(start))
     }
 }
 
-#[inline]
-fn decode_start<M: Message>(bytes: &Bytes, version: i16) -> Result<(M, Decoder<'_>)> {
+#[inline(always)]
+fn fill<'a, M: Message>(message: &mut M, bytes: &'a Bytes, version: i16) -> Result<Decoder<'a>> {
     let mut decoder = Decoder::sharing(bytes, &Limits::DEFAULT);
     decoder.begin(M::SCHEMA, version)?;
-    Ok((M::read_struct(&mut decoder)?, decoder))
+    message.fill(&mut decoder).map(|()| decoder)
 }
 
 /// The body of a request to one API.

@@ -1,7 +1,7 @@
 //! How each Rust type in a message is read and written.
 
 use crate::{
-    Bytes, Error, ErrorCode, ErrorKind, Result, Str, TaggedField, Uuid,
+    Bytes, ErrorCode, Result, Str, TaggedField, Uuid,
     schema::{Field, Struct, Type},
     walk::{Decoder, Encoder, Form, Pass, Sink, Source, StructEncoder},
 };
@@ -21,9 +21,14 @@ pub trait Structure: Default + PartialEq {
 
     #[inline]
     fn read_struct(decoder: &mut Decoder<'_>) -> Result<Self> {
-        let mut sink = Filling(Self::default());
-        decoder.structure(Self::STRUCT, &mut sink)?;
-        Ok(sink.0)
+        let mut value = Self::default();
+        value.fill(decoder).map(|()| value)
+    }
+
+    /// Reads over the defaults. Structs are large, so reading in place spares many moves.
+    #[inline]
+    fn fill(&mut self, decoder: &mut Decoder<'_>) -> Result<()> {
+        decoder.structure(Self::STRUCT, &mut Filling(self))
     }
 
     #[inline]
@@ -34,10 +39,10 @@ pub trait Structure: Default + PartialEq {
     }
 }
 
-struct Filling<S>(S);
+struct Filling<'s, S>(&'s mut S);
 
-impl<'a, S: Structure> Sink<'a> for Filling<S> {
-    #[inline]
+impl<'a, S: Structure> Sink<'a> for Filling<'_, S> {
+    #[inline(always)]
     fn read_fields(&mut self, decoder: &mut Decoder<'a>, pass: Pass) -> Result<()> {
         self.0.read_fields(decoder, pass)
     }
@@ -51,26 +56,52 @@ impl<'a, S: Structure> Sink<'a> for Filling<S> {
 }
 
 /// The type of a field in a generated struct.
-pub trait FieldValue: Sized + PartialEq {
+pub trait FieldValue: Default + PartialEq {
     const TYPE: Type;
     const IS_ARRAY: bool = false;
 
     fn default_for(field: &Field) -> Self;
 
-    /// Gives `None` for null.
-    fn read(decoder: &mut Decoder<'_>, form: Form) -> Result<Option<Self>>;
+    /// Reads over a default value. Gives false for null, which the tables allow only in an `Option`.
+    fn read(&mut self, decoder: &mut Decoder<'_>, form: Form) -> Result<bool>;
     fn write(&self, encoder: &mut Encoder<'_>, field: &Field, form: Form) -> Result<()>;
 
     #[inline]
-    fn read_present(decoder: &mut Decoder<'_>, form: Form) -> Result<Self> {
-        // The tables give a nullable form only to an `Option`, which never reads as `None`.
-        Self::read(decoder, form)?
-            .ok_or_else(|| Error::new(ErrorKind::Malformed, "unexpected null"))
+    fn read_elements(decoder: &mut Decoder<'_>, length: usize, form: Form) -> Result<Vec<Self>> {
+        read_each(decoder, length, form)
+    }
+
+    // In a function of its own, the loop has the registers to itself.
+    #[inline(never)]
+    fn write_elements(
+        elements: &[Self],
+        encoder: &mut Encoder<'_>,
+        field: &Field,
+        form: Form,
+    ) -> Result<()> {
+        for (index, element) in elements.iter().enumerate() {
+            (element.write(encoder, field, form)).map_err(|error| error.in_element(index))?;
+        }
+        Ok(())
     }
 }
 
+#[inline]
+fn read_each<T: FieldValue>(
+    decoder: &mut Decoder<'_>,
+    length: usize,
+    form: Form,
+) -> Result<Vec<T>> {
+    let mut elements = Vec::with_capacity(length.min(MAX_RESERVED_ELEMENTS));
+    for index in 0..length {
+        elements.push(T::default());
+        (elements[index].read(decoder, form)).map_err(|error| error.in_element(index))?;
+    }
+    Ok(elements)
+}
+
 impl<T: FieldValue> Source for &T {
-    #[inline]
+    #[inline(always)]
     fn write(
         &mut self,
         encoder: &mut Encoder<'_>,
@@ -86,10 +117,9 @@ impl<T: FieldValue> Source for &T {
     }
 }
 
-macro_rules! scalar {
-    ($rust:ty: $kafka:ident, |$field:pat_param| $default:expr,
-     |$decoder:ident, $read_form:pat_param| $read:expr,
-     |$value:ident, $encoder:ident, $write_form:pat_param| $write:expr) => {
+macro_rules! fixed_width {
+    ($($rust:ty: $kafka:ident, $width:literal, |$field:pat_param| $default:expr,
+       |$decoder:ident| $read:expr, $from_bytes:expr, $to_bytes:expr;)*) => {$(
         impl FieldValue for $rust {
             const TYPE: Type = Type::$kafka;
 
@@ -98,55 +128,111 @@ macro_rules! scalar {
                 $default
             }
 
-            #[inline]
-            fn read($decoder: &mut Decoder<'_>, $read_form: Form) -> Result<Option<Self>> {
-                Ok($read)
+            #[inline(always)]
+            fn read(&mut self, $decoder: &mut Decoder<'_>, _: Form) -> Result<bool> {
+                *self = $read?;
+                Ok(true)
+            }
+
+            #[inline(always)]
+            fn write(&self, encoder: &mut Encoder<'_>, _: &Field, _: Form) -> Result<()> {
+                encoder.out.extend_from_slice(&$to_bytes(*self));
+                Ok(())
             }
 
             #[inline]
-            fn write(
-                &self,
-                $encoder: &mut Encoder<'_>,
+            fn read_elements(
+                decoder: &mut Decoder<'_>,
+                length: usize,
+                form: Form,
+            ) -> Result<Vec<Self>> {
+                let Some(all) = decoder.reader.rest().as_chunks::<$width>().0.get(..length) else {
+                    // Only to find the element that is cut short.
+                    return read_each(decoder, length, form);
+                };
+                decoder.reader.take(size_of_val(all), "an array")?;
+                Ok(all.iter().copied().map($from_bytes).collect())
+            }
+
+            #[inline(always)]
+            fn write_elements(
+                elements: &[Self],
+                encoder: &mut Encoder<'_>,
                 _: &Field,
-                $write_form: Form,
+                _: Form,
             ) -> Result<()> {
-                let $value = self;
-                $write;
+                for element in elements {
+                    encoder.out.extend_from_slice(&$to_bytes(*element));
+                }
                 Ok(())
             }
         }
-    };
-}
-
-macro_rules! numbers {
-    ($($rust:ident: $kafka:ident),*) => {$(
-        scalar!($rust: $kafka, |field| field.default as $rust,
-            |decoder, _| Some(decoder.reader.$rust()?),
-            |number, encoder, _| encoder.out.extend_from_slice(&number.to_be_bytes()));
     )*};
 }
 
-numbers!(i8: Int8, i16: Int16, u16: Uint16, i32: Int32, u32: Uint32, i64: Int64, f64: Float64);
+macro_rules! numbers {
+    ($($rust:ident: $kafka:ident, $width:literal;)*) => {
+        fixed_width!($($rust: $kafka, $width, |field| field.default as $rust,
+            |decoder| decoder.reader.$rust(), $rust::from_be_bytes, $rust::to_be_bytes;)*);
+    };
+}
 
-scalar!(bool: Bool, |field| field.default != 0,
-    |decoder, _| Some(decoder.bool()?),
-    |flag, encoder, _| encoder.out.push(u8::from(*flag)));
+numbers! {
+    i8: Int8, 1; i16: Int16, 2; u16: Uint16, 2; i32: Int32, 4; u32: Uint32, 4; i64: Int64, 8;
+    f64: Float64, 8;
+}
 
-scalar!(ErrorCode: ErrorCode, |field| Self(field.default as i16),
-    |decoder, _| Some(Self(decoder.reader.i16()?)),
-    |code, encoder, _| encoder.out.extend_from_slice(&code.0.to_be_bytes()));
+fixed_width! {
+    bool: Bool, 1, |field| field.default != 0,
+        |decoder| decoder.bool(), |[byte]| byte != 0, |flag| [u8::from(flag)];
+    ErrorCode: ErrorCode, 2, |field| Self(field.default as i16),
+        |decoder| decoder.reader.i16().map(Self),
+        |bytes| Self(i16::from_be_bytes(bytes)), |code: Self| code.0.to_be_bytes();
+    Uuid: Uuid, 16, |_| Self::ZERO,
+        |decoder| decoder.reader.array("a uuid").map(Self), Self, |id: Self| id.0;
+}
 
-scalar!(Uuid: Uuid, |_| Self::ZERO,
-    |decoder, _| Some(Self(decoder.reader.array("a uuid")?)),
-    |id, encoder, _| encoder.out.extend_from_slice(&id.0));
+impl FieldValue for Str {
+    const TYPE: Type = Type::String;
 
-scalar!(Str: String, |_| Self::default(),
-    |decoder, form| decoder.string(form)?.map(|text| Self::inline_or(text, || decoder.keep(text))),
-    |text, encoder, form| encoder.string(text.as_bytes(), form)?);
+    #[inline]
+    fn default_for(_: &Field) -> Self {
+        Self::default()
+    }
 
-scalar!(Bytes: Bytes, |_| Self::new(),
-    |decoder, form| decoder.bytes(form)?.map(|bytes| decoder.keep(bytes)),
-    |bytes, encoder, form| encoder.bytes(bytes, form)?);
+    #[inline]
+    fn read(&mut self, decoder: &mut Decoder<'_>, form: Form) -> Result<bool> {
+        let text = decoder.string(form)?;
+        Ok(text
+            .map(|text| self.inline_or(text, || decoder.keep(text)))
+            .is_some())
+    }
+
+    #[inline(always)]
+    fn write(&self, encoder: &mut Encoder<'_>, _: &Field, form: Form) -> Result<()> {
+        encoder.string(self.as_bytes(), form)
+    }
+}
+
+impl FieldValue for Bytes {
+    const TYPE: Type = Type::Bytes;
+
+    #[inline]
+    fn default_for(_: &Field) -> Self {
+        Self::new()
+    }
+
+    #[inline]
+    fn read(&mut self, decoder: &mut Decoder<'_>, form: Form) -> Result<bool> {
+        let bytes = decoder.bytes(form)?;
+        Ok(bytes.map(|bytes| *self = decoder.keep(bytes)).is_some())
+    }
+
+    #[inline]
+    fn write(&self, encoder: &mut Encoder<'_>, _: &Field, form: Form) -> Result<()> {
+        encoder.bytes(self, form)
+    }
+}
 
 impl<S: Structure> FieldValue for S {
     const TYPE: Type = Type::Struct(S::STRUCT);
@@ -157,12 +243,11 @@ impl<S: Structure> FieldValue for S {
     }
 
     #[inline]
-    fn read(decoder: &mut Decoder<'_>, form: Form) -> Result<Option<Self>> {
-        if decoder.struct_is_present(form)? {
-            Self::read_struct(decoder).map(Some)
-        } else {
-            Ok(None)
+    fn read(&mut self, decoder: &mut Decoder<'_>, form: Form) -> Result<bool> {
+        if !decoder.struct_is_present(form)? {
+            return Ok(false);
         }
+        self.fill(decoder).map(|()| true)
     }
 
     #[inline]
@@ -182,28 +267,18 @@ impl<T: FieldValue> FieldValue for Vec<T> {
     }
 
     #[inline]
-    fn read(decoder: &mut Decoder<'_>, form: Form) -> Result<Option<Self>> {
-        let Some(length) = decoder.array_length(form)? else {
-            return Ok(None);
-        };
-        let mut elements = Self::with_capacity(length.min(MAX_RESERVED_ELEMENTS));
-        for index in 0..length {
-            elements.push(
-                T::read_present(decoder, form.element())
-                    .map_err(|error| error.in_element(index))?,
-            );
+    fn read(&mut self, decoder: &mut Decoder<'_>, form: Form) -> Result<bool> {
+        let length = decoder.array_length(form)?;
+        if let Some(length @ 1..) = length {
+            *self = T::read_elements(decoder, length, form.element())?;
         }
-        Ok(Some(elements))
+        Ok(length.is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&self, encoder: &mut Encoder<'_>, field: &Field, form: Form) -> Result<()> {
         encoder.length(self.len(), form)?;
-        self.iter().enumerate().try_for_each(|(index, element)| {
-            element
-                .write(encoder, field, form.element())
-                .map_err(|error| error.in_element(index))
-        })
+        T::write_elements(self, encoder, field, form.element())
     }
 }
 
@@ -217,8 +292,11 @@ impl<T: FieldValue> FieldValue for Option<T> {
     }
 
     #[inline]
-    fn read(decoder: &mut Decoder<'_>, form: Form) -> Result<Option<Self>> {
-        T::read(decoder, form).map(Some)
+    fn read(&mut self, decoder: &mut Decoder<'_>, form: Form) -> Result<bool> {
+        if !self.get_or_insert_default().read(decoder, form)? {
+            *self = None;
+        }
+        Ok(true)
     }
 
     #[inline]
@@ -239,7 +317,11 @@ pub fn read_field<T: FieldValue>(
     value: &mut T,
 ) -> Result<()> {
     if let Some(form) = decoder.form(field, pass) {
-        *value = T::read_present(decoder, form).map_err(|error| error.in_field(field.name))?;
+        if form.tagged {
+            // A tag may come twice, and then the last one counts.
+            *value = T::default_for(field);
+        }
+        (value.read(decoder, form)).map_err(|error| error.in_field(field.name))?;
     }
     Ok(())
 }

@@ -2,11 +2,13 @@
 
 use super::layout::{self, HEADER_SIZE, SIZE_PREFIX, set};
 use super::{Compression, Header, Record, TimestampType};
-use crate::wire::{put_varlong, varlong_len};
+use crate::wire::{Writer, varlong_len};
 use crate::{Error, ErrorKind, Result, crc};
 use alloc::{format, string::String, vec::Vec};
 
 const MAX_BATCH_SIZE: u64 = i32::MAX as u64;
+/// Room is zeroed this far ahead: seldom, but while it can stay in the cache.
+const GROWTH_BYTES: usize = 8192;
 
 /// The header of a batch to build. The default is a plain producer's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,8 +122,9 @@ pub struct NewRecord<'a> {
 #[derive(Clone, Debug)]
 pub struct BatchBuilder {
     options: BatchOptions,
-    /// Room for the header, then the uncompressed records.
+    /// Room for the header, then the uncompressed records, then what is left of an earlier use.
     bytes: Vec<u8>,
+    size: usize,
     count: usize,
     last_delta: i32,
     base_timestamp: Option<i64>,
@@ -136,11 +139,11 @@ impl BatchBuilder {
 
     /// Starts an empty batch in `buffer`'s memory, so that a loop need not allocate.
     pub fn with_buffer(options: BatchOptions, mut buffer: Vec<u8>) -> Self {
-        buffer.clear();
-        buffer.resize(HEADER_SIZE, 0);
+        buffer.resize(buffer.len().max(HEADER_SIZE), 0);
         Self {
             options,
             bytes: buffer,
+            size: HEADER_SIZE,
             count: 0,
             last_delta: -1,
             base_timestamp: options.delete_horizon.or(options.base_timestamp),
@@ -160,7 +163,7 @@ impl BatchBuilder {
 
     /// The size of the batch so far, before compression.
     pub fn size(&self) -> usize {
-        self.bytes.len()
+        self.size
     }
 
     /// Adds a record. Offsets must rise. A refused record leaves the batch as it was.
@@ -198,23 +201,24 @@ impl BatchBuilder {
             .sum::<u64>();
         let length =
             1 + numbers as u64 + sized_len(record.key) + sized_len(record.value) + header_bytes;
-        let size = varlong_len(length as i64) as u64 + length;
-        if self.bytes.len() as u64 + size > MAX_BATCH_SIZE || !self.reserve(size as usize) {
-            return Err(self.in_next_record(too_large()));
+        let end = self.size as u64 + varlong_len(length as i64) as u64 + length;
+        if end > self.bytes.len() as u64 {
+            self.grow(end)?;
         }
 
-        let out = &mut self.bytes;
-        put_varlong(out, length as i64);
-        out.push(0); // Attributes: none are defined.
-        put_varlong(out, timestamp_delta);
-        put_varlong(out, offset_delta.into());
-        put_sized(out, record.key);
-        put_sized(out, record.value);
-        put_varlong(out, headers.len() as i64);
+        let mut out = Writer::new(&mut self.bytes[self.size..]);
+        out.varlong(length as i64);
+        out.byte(0); // Attributes: none are defined.
+        out.varlong(timestamp_delta);
+        out.varlong(offset_delta.into());
+        put_sized(&mut out, record.key);
+        put_sized(&mut out, record.value);
+        out.varlong(headers.len() as i64);
         for header in headers {
-            put_sized(out, Some(header.key));
-            put_sized(out, header.value);
+            put_sized(&mut out, Some(header.key));
+            put_sized(&mut out, header.value);
         }
+        self.size = end as usize;
         self.count += 1;
         self.last_delta = offset_delta;
         self.base_timestamp = Some(base_timestamp);
@@ -222,9 +226,15 @@ impl BatchBuilder {
         Ok(())
     }
 
-    #[inline]
-    fn reserve(&mut self, size: usize) -> bool {
-        self.bytes.try_reserve(size).is_ok()
+    #[inline(never)]
+    fn grow(&mut self, size: u64) -> Result<()> {
+        let more = (size as usize).wrapping_sub(self.bytes.len());
+        if size > MAX_BATCH_SIZE || self.bytes.try_reserve(more).is_err() {
+            return Err(self.in_next_record(too_large()));
+        }
+        let ahead = (size as usize + GROWTH_BYTES).min(MAX_BATCH_SIZE as usize);
+        self.bytes.resize(ahead.min(self.bytes.capacity()), 0);
+        Ok(())
     }
 
     #[inline]
@@ -258,6 +268,7 @@ impl BatchBuilder {
 
     /// Compresses the records, then writes the header and its CRC.
     pub fn finish(mut self) -> Result<Vec<u8>> {
+        self.bytes.truncate(self.size);
         let last_delta = (self.options.last_offset_delta).unwrap_or(self.last_delta.max(0));
         if last_delta < self.last_delta {
             let last = (self.options.base_offset).wrapping_add(self.last_delta.into());
@@ -316,27 +327,9 @@ fn sized_len(bytes: Option<&[u8]>) -> u64 {
 }
 
 #[inline(always)]
-fn put_sized(out: &mut Vec<u8>, bytes: Option<&[u8]>) {
-    put_varlong(out, bytes.map_or(-1, |bytes| bytes.len() as i64));
-    let bytes = bytes.unwrap_or_default();
-    // Copies of a fixed size need no call, and most keys and headers fit in two.
-    match bytes.len() {
-        4..8 => put_overlapping::<4>(out, bytes),
-        8..16 => put_overlapping::<8>(out, bytes),
-        16..32 => put_overlapping::<16>(out, bytes),
-        _ => out.extend_from_slice(bytes),
-    }
-}
-
-/// Appends `N` to `2 * N` bytes as their first `N` and their last `N`.
-#[inline(always)]
-fn put_overlapping<const N: usize>(out: &mut Vec<u8>, bytes: &[u8]) {
-    let last = bytes.len() - N;
-    let start = out.len();
-    out.extend_from_slice(&bytes[..N]);
-    out.extend_from_slice(&bytes[last..][..N]);
-    out[start + last..][..N].copy_from_slice(&bytes[last..][..N]);
-    out.truncate(start + bytes.len());
+fn put_sized(out: &mut Writer<'_>, bytes: Option<&[u8]>) {
+    out.varlong(bytes.map_or(-1, |bytes| bytes.len() as i64));
+    out.bytes(bytes.unwrap_or_default());
 }
 
 fn invalid(message: String) -> Error {

@@ -158,6 +158,22 @@ impl<'a, 'o, O: Observer<'a>> Cursor<'a, 'o, O> {
         Some(value)
     }
 
+    /// A varint that is seldom negative or large.
+    #[inline(always)]
+    pub fn small_varint(&mut self, name: &'static str) -> Option<i32> {
+        let start = self.position();
+        let length;
+        (length, self.rest) = match self.rest {
+            [low, rest @ ..] if low & 0x81 == 0 => (i32::from(low >> 1), rest),
+            [low, high @ 0..0x80, rest @ ..] if low & 0x81 == 0x80 => {
+                (i32::from(low >> 1 & 0x3f) | i32::from(*high) << 6, rest)
+            }
+            _ => return self.varint(name),
+        };
+        self.report(name, start, FieldValue::Int(length.into()));
+        Some(length)
+    }
+
     #[inline(always)]
     pub fn varlong(&mut self, name: &'static str) -> Option<i64> {
         let start = self.position();
@@ -184,13 +200,15 @@ impl<'a, 'o, O: Observer<'a>> Cursor<'a, 'o, O> {
     fn long_base128(&mut self, name: &'static str, max_bytes: u32) -> Option<u64> {
         let start = self.position();
         let (mut value, mut shift) = (0, 0);
+        // Unrolled, this rare loop would be most of a record parser's code.
+        let max_shift = core::hint::black_box(7 * max_bytes);
         while let Some(&byte) = self.rest.split_off_first() {
             value |= u64::from(byte & 0x7f) << shift;
             shift += 7;
             if byte < 0x80 {
                 return Some(value);
             }
-            if shift == 7 * max_bytes {
+            if shift == max_shift {
                 return self.fail(|| overlong(name, max_bytes, start));
             }
         }
@@ -201,7 +219,7 @@ impl<'a, 'o, O: Observer<'a>> Cursor<'a, 'o, O> {
     #[inline(always)]
     pub fn count(&mut self, name: &'static str) -> Option<usize> {
         let start = self.position();
-        let count = self.varint(name)?;
+        let count = self.small_varint(name)?;
         self.fitting(name, count, start)
     }
 

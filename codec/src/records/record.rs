@@ -56,9 +56,9 @@ impl<'a> Record<'a> {
         let after = cursor.confine(length)?;
         let attributes = cursor.fixed("attributes", 1)? as i8;
         let timestamp_delta = cursor.varlong("timestampDelta")?;
-        let offset_delta = cursor.varint("offsetDelta")?;
-        let key = cursor.nullable_bytes(["keyLength", "key"], Cursor::varint)?;
-        let value = cursor.nullable_bytes(["valueLength", "value"], Cursor::varint)?;
+        let offset_delta = cursor.small_varint("offsetDelta")?;
+        let key = cursor.nullable_bytes(["keyLength", "key"], Cursor::small_varint)?;
+        let value = cursor.nullable_bytes(["valueLength", "value"], Cursor::small_varint)?;
         let headers = Headers {
             count: cursor.count("headerCount")?,
             bytes: cursor.rest,
@@ -111,7 +111,8 @@ impl<'a> Header<'a> {
         let key_length = cursor.count("headerKeyLength")?;
         Some(Self {
             key: cursor.bytes("headerKey", key_length)?,
-            value: cursor.nullable_bytes(["headerValueLength", "headerValue"], Cursor::varint)?,
+            value: cursor
+                .nullable_bytes(["headerValueLength", "headerValue"], Cursor::small_varint)?,
         })
     }
 }

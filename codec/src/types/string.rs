@@ -1,3 +1,4 @@
+use crate::wire::copy_short;
 use alloc::{borrow::Cow, string::String};
 use bytes::Bytes;
 use core::{cmp::Ordering, fmt, hash};
@@ -27,17 +28,22 @@ enum Storage {
 }
 
 impl Str {
-    #[inline]
-    pub(crate) fn inline_or(text: &[u8], share: impl FnOnce() -> Bytes) -> Self {
-        let mut bytes = [0; INLINE_BYTES];
-        let Some(start) = bytes.get_mut(..text.len()) else {
-            return Self(Storage::Shared(share()));
-        };
-        start.copy_from_slice(text);
-        Self(Storage::Inline {
-            length: text.len() as u8,
-            bytes,
-        })
+    pub(crate) fn copied(text: &[u8]) -> Self {
+        let mut string = Self::default();
+        string.inline_or(text, || Bytes::copy_from_slice(text));
+        string
+    }
+
+    /// Becomes `text`: by a copy if that is short, and otherwise through `share`.
+    #[inline(always)]
+    pub(crate) fn inline_or(&mut self, text: &[u8], share: impl FnOnce() -> Bytes) {
+        match &mut self.0 {
+            Storage::Inline { length, bytes } if text.len() <= INLINE_BYTES => {
+                copy_short(text, &mut bytes[..text.len()]);
+                *length = text.len() as u8;
+            }
+            storage => *storage = Storage::Shared(share()),
+        }
     }
 
     /// The bytes as they were read.
@@ -78,7 +84,7 @@ impl Default for Str {
 
 impl From<&str> for Str {
     fn from(text: &str) -> Self {
-        Self::inline_or(text.as_bytes(), || Bytes::copy_from_slice(text.as_bytes()))
+        Self::copied(text.as_bytes())
     }
 }
 

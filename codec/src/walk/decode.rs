@@ -143,7 +143,12 @@ impl<'a> Decoder<'a> {
                 );
                 Err(malformed(message, tag.tag_bytes.start).in_field(field.name))
             }
-            Some(field) => sink.read_fields(self, Pass { tag: field.tag }),
+            Some(_) => sink.read_fields(
+                self,
+                Pass {
+                    tag: Some(tag.tag as u8),
+                },
+            ),
             None => {
                 let data = self
                     .reader

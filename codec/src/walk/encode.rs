@@ -66,7 +66,7 @@ impl<'o> Encoder<'o> {
     }
 
     /// Writes a string.
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self, text: &[u8], form: Form) -> Result<()> {
         if text.len() > MAX_STRING_BYTES {
             return Err(too_long(text.len(), MAX_STRING_BYTES));
@@ -90,7 +90,7 @@ impl<'o> Encoder<'o> {
     }
 
     /// Writes how many bytes or elements follow.
-    #[inline]
+    #[inline(always)]
     pub fn length(&mut self, length: usize, form: Form) -> Result<()> {
         let length = i32::try_from(length).map_err(|_| too_long(length, i32::MAX as usize))?;
         if form.compact {
@@ -110,9 +110,10 @@ impl<'o> Encoder<'o> {
     }
 
     /// Writes null.
+    #[inline]
     pub fn null(&mut self, field: &Field, form: Form) -> Result<()> {
         if !form.nullable {
-            return Err(self.null_refused(field));
+            return Err(self.layout.null_refused(field));
         }
         let null: &[u8] = match (field.is_array, field.ty) {
             (false, Type::Struct(_)) if form.tagged => &[0],
@@ -124,9 +125,20 @@ impl<'o> Encoder<'o> {
         self.out.extend_from_slice(null);
         Ok(())
     }
+}
+
+// Rare work takes copies, because an encoder whose address is never taken stays in registers.
+impl Layout {
+    #[cold]
+    fn field_refused(self, field: &Field) -> Error {
+        let versions = field.versions;
+        self.cannot_carry(format!(
+            "this field; leave it at its default, or use versions {versions}"
+        ))
+    }
 
     #[cold]
-    fn null_refused(&self, field: &Field) -> Error {
+    fn null_refused(self, field: &Field) -> Error {
         if field.nullable.is_empty() {
             return never_null();
         }
@@ -134,8 +146,8 @@ impl<'o> Encoder<'o> {
     }
 
     #[cold]
-    fn cannot_carry(&self, what: String) -> Error {
-        let message = format!("version {} cannot carry {what}", self.layout.version);
+    fn cannot_carry(self, what: String) -> Error {
+        let message = format!("version {} cannot carry {what}", self.version);
         Error::new(ErrorKind::UnsupportedVersion, message)
     }
 }
@@ -158,21 +170,13 @@ impl<'o> StructEncoder<'o> {
         .map_err(|error| error.in_field(field.name))
     }
 
-    #[inline]
+    #[inline(always)]
     fn leave_out(&self, field: &'static Field, source: &mut impl Source) -> Result<()> {
         if source.skip(field)? || field.ignorable {
             Ok(())
         } else {
-            Err(self.field_refused(field))
+            Err(self.encoder.layout.field_refused(field))
         }
-    }
-
-    #[cold]
-    fn field_refused(&self, field: &Field) -> Error {
-        let versions = field.versions;
-        self.encoder.cannot_carry(format!(
-            "this field; leave it at its default, or use versions {versions}"
-        ))
     }
 
     #[inline]
@@ -200,11 +204,14 @@ impl<'o> StructEncoder<'o> {
     }
 
     /// Writes the tagged section: known and unknown fields together, in the order of their tags.
-    #[inline]
+    #[inline(always)]
     pub fn finish(self, schema: &Struct, unknown: &'o [TaggedField]) -> Result<()> {
         if !self.tagged.is_empty() || !unknown.is_empty() {
-            return self
-                .write_tagged(schema, unknown)
+            let Self {
+                encoder: Encoder { out, layout },
+                tagged,
+            } = self;
+            return write_tagged(out, layout, tagged, schema, unknown)
                 .map_err(|error| error.in_field("unknownTaggedFields"));
         }
         if self.encoder.layout.flexible {
@@ -212,35 +219,41 @@ impl<'o> StructEncoder<'o> {
         }
         Ok(())
     }
+}
 
-    fn write_tagged(mut self, schema: &Struct, unknown: &'o [TaggedField]) -> Result<()> {
-        if !self.encoder.layout.flexible {
-            return Err(self.encoder.cannot_carry("tagged fields".into()));
-        }
-        for (index, TaggedField { tag, data }) in unknown.iter().enumerate() {
-            if let Some(field) = schema
-                .fields
-                .iter()
-                .find(|field| field.tag.map(u32::from) == Some(*tag))
-            {
-                let message = format!("tag {tag} is the field {}; set that instead", field.name);
-                return Err(Error::new(ErrorKind::InvalidValue, message).in_element(index));
-            }
-            self.tagged.push((*tag, Cow::Borrowed(data)));
-        }
-        // Stable, so that a tag that was read twice is written twice in the same order.
-        self.tagged.sort_by_key(|(tag, _)| *tag);
-        let out = self.encoder.out;
-        put_unsigned_varint(out, self.tagged.len() as u32);
-        for (tag, data) in &self.tagged {
-            let size =
-                i32::try_from(data.len()).map_err(|_| too_long(data.len(), i32::MAX as usize))?;
-            put_unsigned_varint(out, *tag);
-            put_unsigned_varint(out, size as u32);
-            out.extend_from_slice(data);
-        }
-        Ok(())
+#[inline(never)]
+fn write_tagged<'o>(
+    out: &mut Vec<u8>,
+    layout: Layout,
+    mut tagged: Vec<(u32, Cow<'o, [u8]>)>,
+    schema: &Struct,
+    unknown: &'o [TaggedField],
+) -> Result<()> {
+    if !layout.flexible {
+        return Err(layout.cannot_carry("tagged fields".into()));
     }
+    for (index, TaggedField { tag, data }) in unknown.iter().enumerate() {
+        if let Some(field) = schema
+            .fields
+            .iter()
+            .find(|field| field.tag.map(u32::from) == Some(*tag))
+        {
+            let message = format!("tag {tag} is the field {}; set that instead", field.name);
+            return Err(Error::new(ErrorKind::InvalidValue, message).in_element(index));
+        }
+        tagged.push((*tag, Cow::Borrowed(data)));
+    }
+    // Stable, so that a tag that was read twice is written twice in the same order.
+    tagged.sort_by_key(|(tag, _)| *tag);
+    put_unsigned_varint(out, tagged.len() as u32);
+    for (tag, data) in &tagged {
+        let size =
+            i32::try_from(data.len()).map_err(|_| too_long(data.len(), i32::MAX as usize))?;
+        put_unsigned_varint(out, *tag);
+        put_unsigned_varint(out, size as u32);
+        out.extend_from_slice(data);
+    }
+    Ok(())
 }
 
 #[cold]

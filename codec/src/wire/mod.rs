@@ -3,6 +3,8 @@
 pub(crate) mod lane;
 mod reader;
 mod varint;
+mod writer;
 
 pub use reader::Reader;
 pub use varint::{put_unsigned_varint, put_varint, put_varlong, unsigned_varint_len, varlong_len};
+pub(crate) use writer::{Writer, copy_short};

@@ -31,20 +31,29 @@ pub fn varlong_len(value: i64) -> usize {
 }
 
 #[inline]
-fn zigzag(value: i64) -> u64 {
+pub(super) fn zigzag(value: i64) -> u64 {
     ((value << 1) ^ (value >> 63)) as u64
 }
 
 #[inline]
 fn base128_len(value: u64) -> usize {
-    (value | 1).ilog2() as usize / 7 + 1
+    match value {
+        0..0x80 => 1,
+        0x80..0x4000 => 2,
+        _ => value.ilog2() as usize / 7 + 1,
+    }
 }
 
-#[inline]
-fn put_base128(out: &mut Vec<u8>, mut value: u64) {
+#[inline(always)]
+fn put_base128(out: &mut Vec<u8>, value: u64) {
+    base128(value, |byte| out.push(byte));
+}
+
+#[inline(always)]
+pub(super) fn base128(mut value: u64, mut put: impl FnMut(u8)) {
     while value >= 0x80 {
-        out.push(value as u8 | 0x80);
+        put(value as u8 | 0x80);
         value >>= 7;
     }
-    out.push(value as u8);
+    put(value as u8);
 }

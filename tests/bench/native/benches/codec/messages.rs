@@ -26,7 +26,7 @@ fn compare<'a, T>(
         .bench_function(name, |bencher| bencher.iter(|| encode(black_box(&message))));
 }
 
-/// The peers leave sizing the buffer to the caller, so they get one of the right size for free.
+/// Every side gets a buffer of the right size for free.
 fn written(body: &Bytes, write: impl FnOnce(&mut BytesMut)) -> Bytes {
     let mut out = BytesMut::with_capacity(body.len());
     write(&mut out);
@@ -43,7 +43,11 @@ macro_rules! compare_crates {
             [$label, "kafka-xray"],
             &body,
             |body| $name::decode(body, $version).unwrap(),
-            |message| message.encode($version).unwrap().into(),
+            |message| {
+                let mut out = Vec::with_capacity(body.len());
+                message.encode_into(&mut out, $version).unwrap();
+                out.into()
+            },
         );
         compare(
             $criterion,
