@@ -20,6 +20,12 @@ function segmentOf(count, compression = 'none') {
   return all;
 }
 
+/** Repeats its records: a large allocation makes the engine collect garbage, at a cost set by the caller's heap. */
+function batchOf(count) {
+  const records = recordSource(100)(1000);
+  return { records: Array.from({ length: count }, (_, index) => records[index % records.length]) };
+}
+
 const metadataRequest = (topics) => request(3, 1, int32(topics), repeat(bytes([0, 8], 'payments'), topics));
 
 function inspect(text) {
@@ -58,7 +64,7 @@ const ENTRIES = {
     (count) => segmentOf(count, 'zstd'),
     (input) => xray.decodeBatches(input, { eager: true }),
   ],
-  encodeBatch: [50_000, 'records', (count) => ({ records: recordSource(100)(count) }), xray.encodeBatch],
+  encodeBatch: [50_000, 'records', batchOf, xray.encodeBatch],
   Conversation: [
     20_000,
     'frames',

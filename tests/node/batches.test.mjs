@@ -306,6 +306,19 @@ describe('encodeBatch', () => {
     ]);
   });
 
+  test('tells apart header keys that differ in any one byte', () => {
+    const keys = [];
+    for (let length = 1; length <= 70; length++) {
+      for (let at = 0; at < length; at++)
+        keys.push('k'.repeat(length), `${'k'.repeat(at)}x`.padEnd(length, 'k'));
+    }
+    const { records } = roundTrip({ records: [{ headers: keys.map((key) => ({ key, value: null })) }] });
+    assert.deepEqual(
+      records[0].headers.map(({ key }) => key),
+      keys,
+    );
+  });
+
   test('writes an emptied batch that keeps its range', () => {
     for (const compression of COMPRESSIONS) {
       const { baseOffset, lastOffset, records } = roundTrip({

@@ -9,6 +9,9 @@ const encoder = new TextEncoder();
 
 // A topic uses the same few keys again and again, and making a string is slow.
 const recent: string[] = new Array(256).fill('');
+const lastWords = new Int32Array(256);
+const keptBytes = new Uint8Array(256 * LONGEST_KEPT);
+const keptWords = new Int32Array(keptBytes.buffer);
 
 let keyBytesLeft = Number.POSITIVE_INFINITY;
 
@@ -24,27 +27,45 @@ export function withinKeyLimit<T>(call: () => T): T {
 
 /** Makes the header whose key is `length` bytes from `start`. */
 export function headerOf(
-  bytes: Uint8Array,
+  bytes: DataView,
   start: number,
   length: number,
   value: Uint8Array | null,
 ): RecordHeader {
   if (length === 0) return { key: '', value };
-  const slot =
-    (length * 67 + bytes[start] * 31 + bytes[start + (length >> 1)] * 7 + bytes[start + length - 1]) & 255;
+  const last = lastWord(bytes, start, length);
+  const first = length > 4 ? bytes.getInt32(start, true) : 0;
+  const slot = Math.imul(last + length + Math.imul(first, 31), 0x9e3779b1) >>> 24;
   const key = recent[slot];
-  if (key.length === length && spells(bytes, start, key)) return { key, value };
-  return newHeader(new Uint8Array(bytes.buffer, bytes.byteOffset + start, length), value, slot);
+  if (key.length === length && lastWords[slot] === last && startsAsKept(bytes, start, length, slot)) {
+    return { key, value };
+  }
+  const keyBytes = new Uint8Array(bytes.buffer, bytes.byteOffset + start, length);
+  const header = newHeader(keyBytes, value);
+  if (header.key.length === length && length <= LONGEST_KEPT && !header.keyBytes) {
+    recent[slot] = header.key;
+    lastWords[slot] = last;
+    keptBytes.set(keyBytes, slot * LONGEST_KEPT);
+  }
+  return header;
 }
 
-function spells(bytes: Uint8Array, start: number, ascii: string): boolean {
-  for (let index = 0; index < ascii.length; index++) {
-    if (bytes[start + index] !== ascii.charCodeAt(index)) return false;
+/** A key's last four bytes, or all of a shorter one. */
+function lastWord(bytes: DataView, start: number, length: number): number {
+  if (length >= 4) return bytes.getInt32(start + length - 4, true);
+  let word = 0;
+  for (let index = 0; index < length; index++) word = (word << 8) | bytes.getUint8(start + index);
+  return word;
+}
+
+function startsAsKept(bytes: DataView, start: number, length: number, slot: number): boolean {
+  for (let at = 0; at < length - 4; at += 4) {
+    if (bytes.getInt32(start + at, true) !== keptWords[(slot * LONGEST_KEPT + at) >> 2]) return false;
   }
   return true;
 }
 
-function newHeader(keyBytes: Uint8Array, value: Uint8Array | null, slot: number): RecordHeader {
+function newHeader(keyBytes: Uint8Array, value: Uint8Array | null): RecordHeader {
   keyBytesLeft -= keyBytes.length;
   if (keyBytesLeft < 0) {
     const problem = `the header keys take more than ${MAX_EAGER_KEY_BYTES} bytes`;
@@ -56,7 +77,6 @@ function newHeader(keyBytes: Uint8Array, value: Uint8Array | null, slot: number)
     const isLossless = again.length === keyBytes.length && again.every((byte, at) => byte === keyBytes[at]);
     return isLossless ? { key, value } : { key, value, keyBytes };
   }
-  if (key.length === keyBytes.length && key.length <= LONGEST_KEPT) recent[slot] = key;
   return { key, value };
 }
 

@@ -7,18 +7,15 @@ export class RecordTable {
   readonly #words: Int32Array;
   readonly #longs: BigInt64Array;
   readonly #details: number;
-  readonly #bytes: Uint8Array;
-  readonly #origin: number;
   readonly #buffer: ArrayBufferLike;
   readonly #bufferOrigin: number;
+  #view: DataView | undefined;
 
   /** `details` is the first detail row in `rows`. Spans count from `origin` in `bytes`. */
   constructor(rows: Views, details: number, bytes: Uint8Array, origin: number) {
     this.#words = rows.words;
     this.#longs = rows.longs;
     this.#details = details;
-    this.#bytes = bytes;
-    this.#origin = origin;
     this.#buffer = bytes.buffer;
     this.#bufferOrigin = bytes.byteOffset + origin;
   }
@@ -43,7 +40,13 @@ export class RecordTable {
     const words = this.#words;
     const headers: RecordHeader[] = new Array(words[row + 9]);
     for (let index = 0, at = this.#firstHeader(row); index < headers.length; index++, at += DETAIL_WORDS) {
-      headers[index] = headerOf(this.#bytes, this.#origin + words[at], words[at + 1], this.#span(at + 2));
+      this.#view ??= new DataView(this.#buffer);
+      headers[index] = headerOf(
+        this.#view,
+        this.#bufferOrigin + words[at],
+        words[at + 1],
+        this.#span(at + 2),
+      );
     }
     return headers;
   }

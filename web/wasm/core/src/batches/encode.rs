@@ -28,6 +28,9 @@ pub fn encode_batch(table_length: usize, data_length: usize, length: usize) -> R
             let (table, rest) = staging[..length].split_at(table_length);
             let (data, long) = rest.split_at(data_length);
             let staged = Staged { table, data, long };
+            // Each growth of the memory can make the engine collect all of its garbage. The builder
+            // reports it if there is no room.
+            let _ = encoded.try_reserve(length.saturating_sub(encoded.len()));
             *encoded = staged.build(std::mem::take(encoded))?;
             answer[0] = address(encoded);
             answer[1] = encoded.len() as u32;
