@@ -8,6 +8,7 @@ use crate::wording::counted;
 use crate::{Event, Notice, NoticeKind, Problem, Report};
 use kafka_xray_codec::Error;
 use std::collections::BTreeSet;
+use std::convert::Infallible;
 
 /// Reads a capture file as its bytes arrive.
 ///
@@ -31,9 +32,23 @@ impl Capture {
 
     /// Gives it the next bytes of the file.
     pub fn push(&mut self, bytes: &[u8]) {
-        if !self.is_done {
-            self.file.push(bytes);
+        let Ok(_) = self.push_with(bytes.len(), |room| {
+            room.copy_from_slice(bytes);
+            Ok::<_, Infallible>(bytes.len())
+        });
+    }
+
+    /// Like [`push`](Self::push), without the copy: `read` writes up to `length` bytes in place and
+    /// says how many, as `Read::read` does. Gives 0 once more input is of no use.
+    pub fn push_with<E>(
+        &mut self,
+        length: usize,
+        read: impl FnOnce(&mut [u8]) -> Result<usize, E>,
+    ) -> Result<usize, E> {
+        if self.is_done {
+            return Ok(0);
         }
+        self.file.fill(length, read)
     }
 
     /// Tells it that the file has no more bytes.
@@ -78,7 +93,11 @@ impl Capture {
                 };
                 self.sessions.output.count_packet(stamp);
                 match link::segment(&packet) {
-                    Ok(segment) => self.tcp.push(&segment, stamp),
+                    Ok(segment) => {
+                        if let Some(delivery) = self.tcp.push(&segment, stamp) {
+                            self.sessions.deliver(delivery);
+                        }
+                    }
                     Err(cause) => self.pass_over(cause, stamp),
                 }
             }

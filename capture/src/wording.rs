@@ -1,12 +1,17 @@
 //! Numbers and names in sentences.
 
 use crate::limits::MAX_NAME_BYTES;
+use crate::phrase::{Phrase, counting};
 use kafka_xray_codec::{Str, crc::crc32c};
 
 /// An id or name from the wire. One that is very long keeps its start, and a checksum of its end.
 pub(crate) fn text(bytes: &[u8]) -> String {
     if bytes.len() <= MAX_NAME_BYTES {
-        return String::from_utf8_lossy(bytes).into_owned();
+        // The strict check is much the faster on short text.
+        return str::from_utf8(bytes).map_or_else(
+            |_| String::from_utf8_lossy(bytes).into_owned(),
+            str::to_owned,
+        );
     }
     let start = String::from_utf8_lossy(&bytes[..MAX_NAME_BYTES / 2]);
     let end = crc32c(&bytes[bytes.len() - MAX_NAME_BYTES..]);
@@ -18,7 +23,7 @@ pub(crate) fn named(name: &Str) -> String {
 }
 
 pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    counting(count as i64, noun).worded()
 }
 
 pub(crate) fn duration(millis: f64) -> String {

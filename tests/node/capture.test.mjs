@@ -117,6 +117,21 @@ test('the command filters frames and stories', () => {
   }
 });
 
+test('a filter that every frame meets prints the same lines as none', () => {
+  const [all, filtered] = [[], ['--to', '2100-01-01T00:00']].map(
+    (flags) => command([CLIENTS, ...flags]).stdout,
+  );
+  const numbers = Array.from(
+    filtered.matchAll(/^ *(\d+) +\d+\.\d{6} {2}c\d+ (?:->|<-) /gm),
+    ([, number]) => +number,
+  );
+  assert.deepEqual(
+    numbers,
+    clients.frames.map(({ number }) => number),
+  );
+  assert.ok(all.startsWith(filtered));
+});
+
 test('a cut file gives the frames before the cut, a message and exit code 1', () => {
   const { status, stderr, lines } = command(
     ['--json'],
@@ -137,13 +152,13 @@ test("users' text cannot act on the terminal", () => {
     clientId: '\x07\x9b',
     body,
   });
-  const pcap = writePcap([{ time: 0, client: 'a', server: 'b', direction: 'request', frame }]);
-  const { stdout, stderr } = command([], pcap);
-  assert.ok(stdout.includes('a\\x1b[2J\\nb'));
+  const sent = { time: 0, client: 'a', server: 'b', direction: 'request', frame };
+  const { stdout, stderr } = command([], writePcap([sent, sent]));
+  assert.equal(stdout.split('[a\\x1b[2J\\nb]').length, 3);
   assert.ok(![...'\x1b\x07\x9b'].some((char) => (stdout + stderr).includes(char)));
 });
 
-test('a large file, which a second thread reads, prints as it does from standard input', (t) => {
+test('a large file prints as it does from standard input', (t) => {
   const directory = mkdtempSync(join(tmpdir(), 'kafka-xray-'));
   t.after(() => rmSync(directory, { recursive: true }));
   const file = join(directory, 'large.pcap');
@@ -152,9 +167,9 @@ test('a large file, which a second thread reads, prints as it does from standard
   const sent = (_, time) => ({ time, client: 'a', server: 'b', direction: 'request', frame });
   const cut = writePcap(Array.from({ length: 330 }, sent)).subarray(0, -5);
   writeFileSync(file, cut);
-  const [threaded, piped] = [command([file]), command([], cut)];
-  assert.match(threaded.stdout, /330 requests/);
-  assert.deepEqual([threaded.status, threaded.stdout], [1, piped.stdout]);
+  const [read, piped] = [command([file]), command([], cut)];
+  assert.match(read.stdout, /330 requests/);
+  assert.deepEqual([read.status, read.stdout], [1, piped.stdout]);
   writeFileSync(file, cut.fill(1));
   assert.match(command([file]).stderr, /NOT_KAFKA: this is not a pcap/);
 });

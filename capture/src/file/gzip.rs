@@ -1,6 +1,6 @@
 //! Undoes gzip a little at a time, so that a small file cannot fill memory in one step.
 
-use bytes::{Buf, BytesMut};
+use super::ByteQueue;
 use flate2::{Decompress, FlushDecompress, Status};
 use kafka_xray_codec::{Error, ErrorKind, Result};
 
@@ -10,14 +10,14 @@ const STEP_BYTES: usize = 256 * 1024;
 
 #[derive(Default)]
 pub(super) struct Gunzip {
-    pub(super) input: BytesMut,
+    pub(super) input: ByteQueue,
     /// `None` between members: joined gzip files are one gzip file.
     member: Option<Decompress>,
 }
 
 impl Gunzip {
     /// Appends to `output`, even when it then fails. Returns whether it made progress.
-    pub(super) fn step(&mut self, output: &mut BytesMut) -> Result<bool> {
+    pub(super) fn step(&mut self, output: &mut ByteQueue) -> Result<bool> {
         if self.member.is_none() {
             // Like gzip itself, accept zero padding after a member.
             let padding = self.input.iter().take_while(|byte| **byte == 0).count();
@@ -30,13 +30,11 @@ impl Gunzip {
             .member
             .get_or_insert_with(|| Decompress::new_gzip(WINDOW_BITS));
         let (read_before, written_before) = (member.total_in(), member.total_out());
-        let start = output.len();
         let room = self.input.len().saturating_mul(8).clamp(1024, STEP_BYTES);
-        output.resize(start + room, 0);
-        let status = member.decompress(&self.input, &mut output[start..], FlushDecompress::None);
+        let status = member.decompress(&self.input, output.room(room), FlushDecompress::None);
         let read = (member.total_in() - read_before) as usize;
         let written = (member.total_out() - written_before) as usize;
-        output.truncate(start + written);
+        output.fill(written);
         self.input.advance(read);
         match status {
             Ok(Status::StreamEnd) => self.member = None,

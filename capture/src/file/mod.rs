@@ -2,12 +2,13 @@
 
 mod format;
 mod gzip;
+mod queue;
 
-use bytes::{Buf, BytesMut};
 use format::Format;
 pub(crate) use format::Packet;
 use gzip::Gunzip;
 use kafka_xray_codec::{Error, ErrorKind, Result};
+use queue::ByteQueue;
 
 /// Enough of the start to tell what a file is.
 const SNIFF_BYTES: usize = 24;
@@ -15,7 +16,7 @@ const SNIFF_BYTES: usize = 24;
 #[derive(Default)]
 pub(crate) struct FileReader {
     /// Unread bytes, after any decompression.
-    buffer: BytesMut,
+    buffer: ByteQueue,
     /// The length of the record last handed out, which still heads the buffer.
     lent: usize,
     position: u64,
@@ -35,11 +36,19 @@ pub(crate) enum Read<'a> {
 }
 
 impl FileReader {
-    pub(crate) fn push(&mut self, bytes: &[u8]) {
-        match &mut self.gunzip {
-            Some(gunzip) => gunzip.input.extend_from_slice(bytes),
-            None => self.buffer.extend_from_slice(bytes),
-        }
+    /// Lets `write` add up to `length` bytes of the file. It says how many it added.
+    pub(crate) fn fill<E>(
+        &mut self,
+        length: usize,
+        write: impl FnOnce(&mut [u8]) -> Result<usize, E>,
+    ) -> Result<usize, E> {
+        let input = match &mut self.gunzip {
+            Some(gunzip) => &mut gunzip.input,
+            None => &mut self.buffer,
+        };
+        let written = write(input.room(length))?.min(length);
+        input.fill(written);
+        Ok(written)
     }
 
     pub(crate) fn end(&mut self) {
@@ -59,7 +68,7 @@ impl FileReader {
         self.buffer.advance(self.lent);
         self.position += std::mem::take(&mut self.lent) as u64;
         if self.position == 0 && self.gunzip.is_none() && self.buffer.starts_with(&gzip::MAGIC) {
-            self.gunzip.insert(Gunzip::default()).input = self.buffer.split();
+            self.gunzip.insert(Gunzip::default()).input = std::mem::take(&mut self.buffer);
         }
         self.lent = loop {
             if let Some(length) = self.whole_record()? {

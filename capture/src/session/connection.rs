@@ -5,13 +5,14 @@ use super::expect::{Requests, Responses, Sender, is_tls};
 use super::framer::{Cause, Framer, Piece, Skip};
 use super::frames::Exchanges;
 use crate::limits::MAX_LISTED_CONNECTIONS;
-use crate::tcp::{Ends, Loss, Side, Stamp};
+use crate::tcp::{Loss, Side, Stamp};
 use crate::wording::{counted, duration};
 use crate::{Connection, NoticeKind};
 use kafka_xray_codec::stream::{Direction, Pairing};
+use std::net::SocketAddr;
 
 pub(super) struct Session {
-    ends: Ends,
+    ends: [SocketAddr; 2],
     /// Whether any packet of each side was captured.
     pub(super) is_heard: [bool; 2],
     framers: [Framer; 2],
@@ -25,7 +26,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(ends: Ends) -> Self {
+    pub(super) fn new(ends: [SocketAddr; 2]) -> Self {
         Self {
             ends,
             framers: [Framer::new(), Framer::new()],
@@ -71,6 +72,7 @@ impl Session {
         }
     }
 
+    #[inline(never)]
     pub(super) fn lose(&mut self, side: Side, length: u64, loss: Loss, output: &mut Output) {
         // Under a short snap length no frame is ever whole, so none can prove itself by decoding.
         let requests = Requests {
@@ -101,6 +103,7 @@ impl Session {
         }
     }
 
+    #[inline(never)]
     pub(super) fn close(&mut self, now: Stamp, output: &mut Output) {
         let Some(client) = self.client.filter(|_| self.exchanges.is_some()) else {
             let has_data = self.framers.iter().any(|framer| !framer.is_untouched);

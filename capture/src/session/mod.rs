@@ -44,7 +44,7 @@ struct Pending {
 }
 
 impl Sessions {
-    pub(crate) fn deliver(&mut self, delivery: Delivery) {
+    pub(crate) fn deliver(&mut self, delivery: Delivery<'_>) {
         let Delivery {
             flow,
             ends,

@@ -2,9 +2,9 @@
 
 use super::member::{EVICTED, JOINING, LEFT, MemberStory, STABLE, SYNCING};
 use super::{
-    Asked, Question, Stories, Story, add_name, client_of, listed, request_body, response_body,
-    states_of,
+    Asked, Question, Stories, Story, add_name, client_of, request_body, response_body, states_of,
 };
+use crate::phrase::listed;
 use crate::wording::named;
 use crate::{Frame, Member};
 use kafka_xray_codec::messages::{
@@ -20,6 +20,7 @@ pub(super) struct Call {
 }
 
 impl Stories {
+    #[inline(never)]
     pub(super) fn group_request(&mut self, key: ApiKey, frame: &mut Frame) -> Option<Question> {
         match key {
             ApiKey::JOIN_GROUP => {
@@ -64,6 +65,7 @@ impl Stories {
         }
     }
 
+    #[inline(never)]
     pub(super) fn group_response(
         &mut self,
         frame: &mut Frame,
@@ -115,7 +117,7 @@ impl Stories {
             topic.partitions.iter().map(|each| {
                 let partition =
                     self.partition_name(&topic.name, topic.topic_id, each.partition_index);
-                format!("{partition} at offset {}", each.committed_offset)
+                (partition, " at offset ", each.committed_offset)
             })
         }));
         // A consumer that assigns itself partitions commits without being a member.

@@ -14,10 +14,10 @@ use crate::limits::{
     MAX_LISTED_BYTES, MAX_LISTED_ITEMS, MAX_LISTED_TRANSACTIONS, MAX_REMEMBERED_ITEMS, MAX_STORIES,
     MAX_STORY_ELEMENTS, MAX_TABLE_ENTRIES,
 };
-use crate::wording::named;
+use crate::phrase::Phrase;
 use crate::{Finding, Frame, Report, Step};
 use kafka_xray_codec::frame::Body;
-use kafka_xray_codec::{ApiKey, ApiResponse, ErrorCode, Limits, Request, Response, Uuid};
+use kafka_xray_codec::{ApiKey, ApiResponse, ErrorCode, Limits, Request, Response, Str, Uuid};
 use member::MemberStory;
 use producer::{Identity, ProducerStory};
 use std::collections::BTreeMap;
@@ -203,11 +203,28 @@ impl Stories {
     }
 
     /// Such as `orders-0`. Newer versions give the topic's id instead of its name.
-    fn partition_name(&self, topic: &kafka_xray_codec::Str, id: Uuid, index: i32) -> String {
-        match self.topic_names.0.get(&id.0) {
-            _ if id == Uuid::ZERO => format!("{}-{index}", named(topic)),
-            Some(name) => format!("{name}-{index}"),
-            None => format!("{id}-{index}"),
+    fn partition_name<'a>(&'a self, topic: &'a Str, id: Uuid, index: i32) -> impl Phrase {
+        let topic = match self.topic_names.0.get(&id.0) {
+            _ if id == Uuid::ZERO => Topic::Named(topic),
+            Some(name) => Topic::Learnt(name),
+            None => Topic::Id(id),
+        };
+        (topic, "-", index)
+    }
+}
+
+enum Topic<'a> {
+    Named(&'a Str),
+    Learnt(&'a str),
+    Id(Uuid),
+}
+
+impl Phrase for Topic<'_> {
+    fn append_to(&self, text: &mut String) {
+        match self {
+            Self::Named(name) => name.append_to(text),
+            Self::Learnt(name) => name.append_to(text),
+            Self::Id(id) => id.to_string().append_to(text),
         }
     }
 }
@@ -230,12 +247,16 @@ impl<K: Ord, V: Default> Table<K, V> {
     }
 }
 
+// A JavaScript engine optimises a whole wasm function once any part of it is hot, which for one
+// that held every decoder would take longer than most captures do.
+#[inline(never)]
 fn request_body<B: Body>(frame: &Frame) -> Option<B> {
     Request::<B>::decode_with_limits(&frame.bytes, &STORY_LIMITS)
         .ok()
         .map(|request| request.body)
 }
 
+#[inline(never)]
 fn response_body<B: ApiResponse>(frame: &Frame) -> Option<B> {
     Response::<B>::decode_with_limits(&frame.bytes, B::API_KEY, frame.api_version?, &STORY_LIMITS)
         .ok()
@@ -275,14 +296,5 @@ fn add_once<T: PartialEq + ToOwned<Owned = T>>(list: &mut Vec<T>, item: &T) {
 fn add_name(list: &mut Vec<String>, name: &String) {
     if list.iter().map(String::len).sum::<usize>() < MAX_LISTED_BYTES {
         add_once(list, name);
-    }
-}
-
-/// The first few parts of a summary, and how many more there are.
-fn listed(mut parts: impl Iterator<Item = String>) -> String {
-    let shown = parts.by_ref().take(3).collect::<Vec<_>>().join("; ");
-    match parts.count() {
-        0 => shown,
-        more => format!("{shown}; and {more} more"),
     }
 }

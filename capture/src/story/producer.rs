@@ -3,6 +3,7 @@
 use super::findings::{Answer, Attempt, Findings};
 use super::{Asked, states_of};
 use crate::limits::MAX_LISTED_TRANSACTIONS;
+use crate::phrase::Phrase;
 use crate::{Frame, Outcome, Producer, Transaction};
 use kafka_xray_codec::ApiKey;
 use kafka_xray_codec::transaction::TransactionState::{self, *};
@@ -15,9 +16,15 @@ pub(super) struct Identity {
     pub(super) epoch: i16,
 }
 
+impl Phrase for Identity {
+    fn append_to(&self, text: &mut String) {
+        ("producer ", self.id, " epoch ", self.epoch).append_to(text);
+    }
+}
+
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "producer {} epoch {}", self.id, self.epoch)
+        f.write_str(&self.worded())
     }
 }
 

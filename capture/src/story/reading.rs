@@ -1,8 +1,9 @@
 //! Summaries of what consumers fetch, and the topic names that Metadata teaches.
 
-use super::{Question, Stories, listed, request_body, response_body};
+use super::{Question, Stories, request_body, response_body};
 use crate::Frame;
-use crate::wording::{counted, named};
+use crate::phrase::{Phrase, counting, listed};
+use crate::wording::named;
 use kafka_xray_codec::messages::{FetchRequest, FetchResponse, MetadataResponse};
 use kafka_xray_codec::{ApiKey, ErrorCode, Uuid};
 
@@ -11,10 +12,10 @@ const READ_COMMITTED: i8 = 1;
 impl Stories {
     pub(super) fn fetch(&mut self, frame: &mut Frame) -> Option<Question> {
         let body: FetchRequest = request_body(frame)?;
-        let wanted = listed(body.topics.iter().flat_map(|topic| {
+        frame.summary = listed(body.topics.iter().flat_map(|topic| {
             topic.partitions.iter().map(|each| {
                 let partition = self.partition_name(&topic.topic, topic.topic_id, each.partition);
-                format!("{partition} from offset {}", each.fetch_offset)
+                (partition, " from offset ", each.fetch_offset)
             })
         }));
         let isolation = if body.isolation_level == READ_COMMITTED {
@@ -22,11 +23,8 @@ impl Stories {
         } else {
             "read_uncommitted"
         };
-        frame.summary = if wanted.is_empty() {
-            isolation.to_owned()
-        } else {
-            format!("{wanted}, {isolation}")
-        };
+        let separator = (!frame.summary.is_empty()).then_some(", ");
+        (separator, isolation).append_to(&mut frame.summary);
         None
     }
 
@@ -59,22 +57,13 @@ impl Stories {
                 .map(|data| {
                     let partition =
                         self.partition_name(&topic.topic, topic.topic_id, data.partition_index);
-                    let size = counted(
-                        data.records
-                            .as_ref()
-                            .map_or(0, |records| records.len() as u64),
-                        "byte",
-                    );
-                    let fetched = format!(
-                        "{size} of {partition}, high watermark {}",
-                        data.high_watermark
-                    );
-                    match data.last_stable_offset {
-                        stable if (0..data.high_watermark).contains(&stable) => {
-                            format!("{fetched}, last stable offset {stable}")
-                        }
-                        _ => fetched,
-                    }
+                    let size = data.records.as_ref().map_or(0, |records| records.len());
+                    let (stable, high) = (data.last_stable_offset, data.high_watermark);
+                    (
+                        (counting(size as i64, "byte"), " of ", partition),
+                        (", high watermark ", high),
+                        ((0..high).contains(&stable)).then_some((", last stable offset ", stable)),
+                    )
                 })
         }))
     }

@@ -3,11 +3,12 @@
 use super::findings::{Answer, Attempt};
 use super::producer::{Identity, Turn};
 use super::{
-    Asked, Question, Stories, Story, add_name, add_once, client_of, listed, request_body,
-    response_body, states_of,
+    Asked, Question, Stories, Story, add_name, add_once, client_of, request_body, response_body,
+    states_of,
 };
 use crate::Frame;
 use crate::limits::{MAX_LISTED_ITEMS, MAX_STEPS};
+use crate::phrase::{Phrase, listed};
 use crate::wording::named;
 use kafka_xray_codec::crc::crc32c;
 use kafka_xray_codec::messages::{
@@ -57,7 +58,7 @@ impl Stories {
                     id: body.producer_id,
                     epoch: body.producer_epoch,
                 };
-                frame.summary = format!("{}, {identity}", decision(body.committed));
+                frame.summary = (decision(body.committed), ", ", identity).worded();
                 Question::End(
                     self.involve(frame, Some(&body.transactional_id), identity.id)?,
                     identity,
@@ -135,7 +136,7 @@ impl Stories {
         } else {
             body.coordinator_keys
         };
-        frame.summary = listed(keys.iter().map(named));
+        frame.summary = listed(keys.iter());
         if body.key_type == TRANSACTION_KEY_TYPE {
             for key in &keys {
                 self.involve(frame, Some(key), -1);
@@ -307,11 +308,11 @@ impl Stories {
                 topic
                     .partitions
                     .iter()
-                    .map(|index| format!("{}-{index}", named(&topic.name)))
+                    .map(|index| (&topic.name, "-", index).worded())
             })
             .take(MAX_LISTED_ITEMS)
             .collect();
-        frame.summary = format!("{}, {identity}", listed(names.iter().cloned()));
+        frame.summary = (listed(names.iter()), ", ", identity).worded();
         let story = self.involve(
             frame,
             Some(&body.v3_and_below_transactional_id),
@@ -327,7 +328,7 @@ impl Stories {
         identity: Identity,
         group: &Str,
     ) -> Option<Question> {
-        frame.summary = format!("group {}, {identity}", named(group));
+        frame.summary = ("group ", group, ", ", identity).worded();
         let story = self.involve(frame, Some(name), identity.id)?;
         Some(Question::Add(
             story,
@@ -350,7 +351,7 @@ impl Stories {
         frame.summary = listed(
             markers
                 .clone()
-                .map(|(identity, commit)| format!("{}, {identity}", decision(commit))),
+                .map(|(identity, commit)| (decision(commit), ", ", identity)),
         );
         let followed = markers.filter_map(|(identity, commit)| {
             Some((self.involve(frame, None, identity.id)?, identity, commit))

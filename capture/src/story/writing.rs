@@ -2,9 +2,11 @@
 
 use super::findings::{Answer, Attempt};
 use super::producer::Identity;
-use super::{Asked, Question, Stories, Story, add_name, listed, request_body, response_body};
+use super::{Asked, Question, Stories, Story, add_name, request_body, response_body};
 use crate::Frame;
-use crate::wording::{counted, named};
+use crate::limits::MAX_NAME_BYTES;
+use crate::phrase::{Phrase, counting, listed};
+use crate::wording::named;
 use kafka_xray_codec::messages::{ProduceRequest, ProduceResponse};
 use kafka_xray_codec::records::Batch;
 use kafka_xray_codec::{ErrorCode, Str};
@@ -24,8 +26,8 @@ pub(super) struct SentBatch {
     is_transactional: bool,
 }
 
-/// A topic's name or id, and a partition.
-pub(super) type Place = (String, [u8; 16], i32);
+/// A partition, and its topic's id or name.
+pub(super) type Place = (i32, [u8; 16], Str);
 
 /// The latest batches from one producer to one partition.
 pub(super) type RecentBatches = VecDeque<RecentBatch>;
@@ -39,40 +41,40 @@ pub(super) struct RecentBatch {
 impl Stories {
     pub(super) fn produce(&mut self, frame: &mut Frame) -> Option<Question> {
         let body: ProduceRequest = request_body(frame)?;
-        let (mut parts, mut sent, mut writer) = (Vec::new(), Vec::new(), None);
-        for topic in &body.topic_data {
-            for data in &topic.partition_data {
-                let partition = self.partition_name(&topic.name, topic.topic_id, data.index);
-                let batch = data
-                    .records
-                    .as_ref()
-                    .and_then(|records| Batch::parse(records).ok());
-                parts.push(describe(&partition, batch));
-                let Some(batch) = batch.filter(|batch| batch.producer_id() >= 0) else {
-                    continue;
-                };
-                let identity = *writer.insert(Identity {
-                    id: batch.producer_id(),
-                    epoch: batch.producer_epoch(),
-                });
-                sent.extend(
-                    self.involve(frame, body.transactional_id.as_ref(), identity.id)
-                        .map(|story| SentBatch {
-                            story,
-                            identity,
-                            place: place(&topic.name, topic.topic_id.0, data.index),
-                            partition,
-                            sequence: batch.base_sequence(),
-                            records: record_count(&batch),
-                            is_transactional: batch.is_transactional(),
-                        }),
-                );
-            }
+        let batches = body.topic_data.iter().flat_map(|topic| {
+            topic.partition_data.iter().map(move |data| {
+                let records = data.records.as_ref();
+                let batch = records.and_then(|records| Batch::parse(records).ok());
+                (topic, data.index, batch)
+            })
+        });
+        frame.summary = listed(batches.clone().map(|(topic, index, batch)| {
+            describe(
+                self.partition_name(&topic.name, topic.topic_id, index),
+                batch,
+            )
+        }));
+        let (mut sent, mut writer) = (Vec::new(), None);
+        for (topic, index, batch) in batches {
+            let Some(batch) = batch.filter(|batch| batch.producer_id() >= 0) else {
+                continue;
+            };
+            let identity = *writer.insert(Identity {
+                id: batch.producer_id(),
+                epoch: batch.producer_epoch(),
+            });
+            let story = self.involve(frame, body.transactional_id.as_ref(), identity.id);
+            sent.extend(story.map(|story| SentBatch {
+                story,
+                identity,
+                place: place(&topic.name, topic.topic_id.0, index),
+                partition: (self.partition_name(&topic.name, topic.topic_id, index)).worded(),
+                sequence: batch.base_sequence(),
+                records: record_count(&batch),
+                is_transactional: batch.is_transactional(),
+            }));
         }
-        frame.summary = listed(parts.into_iter());
-        frame
-            .summary
-            .extend(writer.map(|identity| format!(", {identity}")));
+        (writer.map(|identity| (", ", identity))).append_to(&mut frame.summary);
         if body.acks == 0 {
             frame.summary += ", acks=0";
         }
@@ -98,7 +100,7 @@ impl Stories {
             .filter(|(_, result)| result.error_code == ErrorCode::NONE);
         frame.summary = listed(written.map(|(topic, result)| {
             let partition = self.partition_name(&topic.name, topic.topic_id, result.index);
-            format!("{partition} at offset {}", result.base_offset)
+            (partition, " at offset ", result.base_offset)
         }));
         let errors: BTreeMap<_, _> = results
             .map(|(topic, result)| {
@@ -182,7 +184,12 @@ impl Stories {
 }
 
 fn place(topic: &Str, id: [u8; 16], index: i32) -> Place {
-    (named(topic), id, index)
+    // A copy, since the name may share its frame's memory.
+    let name = match topic.to_str() {
+        Some(name) if name.len() <= MAX_NAME_BYTES => name.into(),
+        _ => named(topic).into(),
+    };
+    (index, id, name)
 }
 
 fn record_count(batch: &Batch<'_>) -> u32 {
@@ -192,14 +199,14 @@ fn record_count(batch: &Batch<'_>) -> u32 {
         .unwrap_or(0)
 }
 
-fn describe(partition: &str, batch: Option<Batch<'_>>) -> String {
+fn describe(partition: impl Phrase, batch: Option<Batch<'_>>) -> impl Phrase {
     // Older formats send many messages, not one batch with a count.
-    let Some(batch) = batch.filter(|batch| batch.magic() >= 2) else {
-        return partition.to_owned();
-    };
-    let records = counted(record_count(&batch).into(), "record");
-    match batch.base_sequence() {
-        ..0 => format!("{records} to {partition}"),
-        sequence => format!("{records} to {partition} from sequence {sequence}"),
-    }
+    let batch = batch.filter(|batch| batch.magic() >= 2);
+    let records = batch.map(|batch| (counting(record_count(&batch).into(), "record"), " to "));
+    let sequence = (batch.map(|batch| batch.base_sequence())).filter(|sequence| *sequence >= 0);
+    (
+        records,
+        partition,
+        sequence.map(|sequence| (" from sequence ", sequence)),
+    )
 }

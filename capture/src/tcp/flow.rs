@@ -46,6 +46,25 @@ impl Flow {
         }
     }
 
+    /// Accounts for the usual segment, which only continues its stream, and says if this is one.
+    pub(super) fn pass_through(&mut self, side: Side, segment: &Segment<'_>, stamp: Stamp) -> bool {
+        let is_plain = !(segment.syn || segment.fin || segment.rst || segment.cut > 0);
+        let is_early = (segment.acknowledged).is_some_and(|n| self.halves[1 - side].is_behind(n));
+        let is_usual = is_plain && !is_early && !segment.payload.is_empty();
+        let is_flowing = self.is_heard[side] && !self.is_closed && !self.is_waiting();
+        if !(is_usual
+            && is_flowing
+            && self.halves[side].extend(segment.sequence, segment.payload.len()))
+        {
+            return false;
+        }
+        if segment.acknowledged.is_some() {
+            self.halves[1 - side].acknowledged = segment.acknowledged;
+        }
+        (self.last_packet, self.rank) = (stamp.packet, stamp.packet);
+        true
+    }
+
     pub(super) fn accept(&mut self, side: Side, segment: &Segment<'_>, stamp: Stamp) {
         if segment.acknowledged.is_some() {
             self.halves[1 - side].acknowledged = segment.acknowledged;
@@ -76,7 +95,7 @@ impl Flow {
 
     /// Delivers each segment that follows its predecessor and everything it acknowledges, which
     /// puts a response after its request even when the capture has them the other way round.
-    pub(super) fn pump(&mut self, deliver: &mut impl FnMut(Side, Stamp, Chunk)) {
+    pub(super) fn pump(&mut self, deliver: &mut impl FnMut(Side, Stamp, Chunk<'static>)) {
         while let Some(side) = self.earliest(|side| {
             let held = self.halves[side].ready()?;
             let is_early = held
@@ -94,7 +113,7 @@ impl Flow {
         &mut self,
         through: u64,
         patient: bool,
-        deliver: &mut impl FnMut(Side, Stamp, Chunk),
+        deliver: &mut impl FnMut(Side, Stamp, Chunk<'static>),
     ) {
         while let Some(side) = self.earliest(|side| {
             let half = &self.halves[side];

@@ -79,6 +79,17 @@ impl Half {
         }
     }
 
+    /// Counts `length` bytes as delivered, if they are the next and none beyond them is known of.
+    pub(super) fn extend(&mut self, sequence: u32, length: usize) -> bool {
+        let position = self.position(sequence);
+        let is_next = self.next == Some(position) && self.sent == self.next;
+        if is_next {
+            self.sent = Some(position + length as i64);
+            self.next = self.sent;
+        }
+        is_next
+    }
+
     pub(super) fn hold(&mut self, sequence: u32, segment: Held) {
         let position = self.position(sequence);
         let end = position + segment.payload.len() as i64 + i64::from(segment.cut);
@@ -127,7 +138,7 @@ impl Half {
     }
 
     /// Delivers whatever is new in the first held segment.
-    pub(super) fn release(&mut self, deliver: &mut impl FnMut(Stamp, Chunk)) {
+    pub(super) fn release(&mut self, deliver: &mut impl FnMut(Stamp, Chunk<'static>)) {
         let (Some(((position, _), mut segment)), Some(next)) = (self.held.pop_first(), self.next)
         else {
             return;
@@ -141,7 +152,7 @@ impl Half {
         let end = captured_end + i64::from(segment.cut);
         if captured_end > next {
             segment.payload.drain(..(next - position) as usize);
-            deliver(segment.stamp, Chunk::Bytes(segment.payload));
+            deliver(segment.stamp, Chunk::Bytes(segment.payload.into()));
         }
         let cut = end - captured_end.max(next);
         if cut > 0 {
@@ -157,7 +168,7 @@ impl Half {
     }
 
     /// Stops waiting for the bytes before the first held segment.
-    pub(super) fn skip(&mut self, deliver: &mut impl FnMut(Stamp, Chunk)) {
+    pub(super) fn skip(&mut self, deliver: &mut impl FnMut(Stamp, Chunk<'static>)) {
         let resume = self
             .held
             .keys()

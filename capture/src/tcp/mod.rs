@@ -12,6 +12,7 @@ use crate::limits::{MAX_OPEN_CONNECTIONS, MAX_WAITING_BYTES};
 use crate::link::Segment;
 use flow::Flow;
 use half::OVERHEAD_BYTES;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
 
@@ -24,8 +25,14 @@ const MAX_REORDERING_PACKETS: u64 = 50_000;
 const RETRANSMISSION_NANOS: u64 = 120_000_000_000;
 
 /// A connection's addresses, the lower first.
-pub(crate) type Ends = [SocketAddr; 2];
-/// An index into [`Ends`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ends {
+    /// First, because they tell most connections apart and are quick to compare.
+    ports: u32,
+    addresses: [SocketAddr; 2],
+}
+
+/// An index into a connection's addresses.
 pub(crate) type Side = usize;
 
 /// When a packet was captured.
@@ -58,12 +65,12 @@ pub(crate) enum Loss {
     SnapLength,
 }
 
-pub(crate) enum Chunk {
+pub(crate) enum Chunk<'a> {
     /// The first packet of this side, whatever it holds.
     Heard,
     /// This side opened the connection.
     Opened,
-    Bytes(Vec<u8>),
+    Bytes(Cow<'a, [u8]>),
     Missing(u64, Loss),
     Fin,
     Reset,
@@ -71,15 +78,15 @@ pub(crate) enum Chunk {
     Closed,
 }
 
-pub(crate) struct Delivery {
+pub(crate) struct Delivery<'a> {
     pub(crate) flow: u64,
-    pub(crate) ends: Ends,
+    pub(crate) ends: [SocketAddr; 2],
     pub(crate) side: Side,
     pub(crate) stamp: Stamp,
-    pub(crate) chunk: Chunk,
+    pub(crate) chunk: Chunk<'a>,
 }
 
-impl Delivery {
+impl Delivery<'_> {
     fn size(&self) -> usize {
         match &self.chunk {
             Chunk::Bytes(bytes) => bytes.len() + OVERHEAD_BYTES,
@@ -104,7 +111,7 @@ pub(crate) struct Reassembler {
     /// Data can still be in flight after a reset.
     resets: VecDeque<Timer>,
     /// By the packet that made it deliverable, then in order of delivery.
-    output: BTreeMap<(u64, u64), Delivery>,
+    output: BTreeMap<(u64, u64), Delivery<'static>>,
     deliveries: u64,
     held_bytes: usize,
     output_bytes: usize,
@@ -112,11 +119,29 @@ pub(crate) struct Reassembler {
 }
 
 impl Reassembler {
-    pub(crate) fn push(&mut self, segment: &Segment<'_>, stamp: Stamp) {
+    /// Gives the segment's bytes straight back, without a copy, if nothing could precede them.
+    pub(crate) fn push<'a>(&mut self, segment: &Segment<'a>, stamp: Stamp) -> Option<Delivery<'a>> {
         self.now = stamp;
         let side = usize::from(segment.source > segment.destination);
-        let mut ends = [segment.source, segment.destination];
-        ends.swap(0, side);
+        let mut addresses = [segment.source, segment.destination];
+        addresses.swap(0, side);
+        let ports = u32::from(addresses[0].port()) << 16 | u32::from(addresses[1].port());
+        let ends = Ends { ports, addresses };
+        if self.is_quiet()
+            && let Some(flow) = self.flows.get_mut(&ends)
+            && flow.pass_through(side, segment, stamp)
+        {
+            let flow = flow.id;
+            self.run_timers();
+            let chunk = Chunk::Bytes(segment.payload.into());
+            return Some(Delivery {
+                flow,
+                ends: addresses,
+                side,
+                stamp,
+                chunk,
+            });
+        }
         if let Some(flow) = self.flow_for(ends, side, segment) {
             self.accept(
                 Timer {
@@ -129,10 +154,25 @@ impl Reassembler {
             );
         }
         self.run_timers();
+        None
+    }
+
+    /// Whether nothing older than the latest packet is yet to be delivered.
+    fn is_quiet(&self) -> bool {
+        self.output.is_empty() && self.reordering.is_empty() && self.overdue().is_none()
+    }
+
+    /// The oldest wait for a retransmission, if it must end now.
+    fn overdue(&self) -> Option<Timer> {
+        self.retransmission.front().copied().filter(|timer| {
+            self.now.nanos.abs_diff(timer.since.nanos) >= RETRANSMISSION_NANOS
+                || self.held_bytes > MAX_WAITING_BYTES / 2
+                || self.retransmission.len() > MAX_OPEN_CONNECTIONS
+        })
     }
 
     /// The next delivery that nothing still awaited could precede.
-    pub(crate) fn pop(&mut self) -> Option<Delivery> {
+    pub(crate) fn pop(&mut self) -> Option<Delivery<'static>> {
         let first = self.output.first_entry()?;
         if self
             .reordering
@@ -205,11 +245,7 @@ impl Reassembler {
 
     fn run_timers(&mut self) {
         let now = self.now;
-        while let Some(&timer) = self.retransmission.front()
-            && (now.nanos.abs_diff(timer.since.nanos) >= RETRANSMISSION_NANOS
-                || self.held_bytes > MAX_WAITING_BYTES / 2
-                || self.retransmission.len() > MAX_OPEN_CONNECTIONS)
-        {
+        while let Some(timer) = self.overdue() {
             self.retransmission.pop_front();
             self.expire(timer, false);
         }
@@ -293,7 +329,7 @@ impl Reassembler {
     fn with_flow(
         &mut self,
         ends: Ends,
-        action: impl FnOnce(&mut Flow, &mut dyn FnMut(Side, Stamp, Chunk)),
+        action: impl FnOnce(&mut Flow, &mut dyn FnMut(Side, Stamp, Chunk<'static>)),
     ) {
         let Some(flow) = self.flows.get_mut(&ends) else {
             return;
@@ -307,7 +343,7 @@ impl Reassembler {
             }
             let delivery = Delivery {
                 flow: id,
-                ends,
+                ends: ends.addresses,
                 side,
                 stamp,
                 chunk,

@@ -1,10 +1,11 @@
 //! What can be learnt from the start of a request, which may be cut short or be no request at all.
 
 use super::Exchange;
-use crate::schema::Field;
-use crate::visit::{self, Form, Scalar, Visitor};
-use crate::{ApiKey, Limits};
-use core::ops::Range;
+use crate::frame::Shape;
+use crate::messages::ProduceRequest;
+use crate::walk::{Decoder, Pass};
+use crate::wire::Reader;
+use crate::{ApiKey, Limits, Message, Result, visit};
 
 /// The size, API key, API version and correlation id.
 const FIXED_BYTES: usize = 12;
@@ -57,17 +58,7 @@ impl<'a> RequestStart<'a> {
 pub(super) fn exchange(frame: &[u8]) -> Option<Exchange> {
     let mut exchange = fixed_header(frame)?;
     if exchange.api_key == ApiKey::PRODUCE {
-        let mut acks = Acks::default();
-        // A fault further on does not matter here.
-        let _ = visit::request(
-            frame,
-            &Limits {
-                max_frame_bytes: usize::MAX,
-                ..Limits::DEFAULT
-            },
-            &mut acks,
-        );
-        exchange.expects_response = !acks.is_zero;
+        exchange.expects_response = !matches!(acks(frame), Ok(0));
     }
     Some(exchange)
 }
@@ -83,18 +74,23 @@ fn fixed_header(frame: &[u8]) -> Option<Exchange> {
     })
 }
 
-#[derive(Default)]
-struct Acks {
-    is_next: bool,
-    is_zero: bool,
-}
-
-impl Visitor<'_> for Acks {
-    fn enter_field(&mut self, field: &'static Field, _: Form, _: usize) {
-        self.is_next = field.name == "acks";
+/// Reads a Produce request no further than its acks.
+fn acks(frame: &[u8]) -> Result<i16> {
+    let mut decoder = Decoder::new(Reader::new(frame), &Limits::DEFAULT);
+    decoder.reader.i32()?;
+    let body = ProduceRequest::SCHEMA;
+    let shape = Shape::of_request(decoder.reader, |_| Ok(body))?;
+    visit::message(
+        &mut decoder.reader,
+        shape.header,
+        shape.header_version,
+        &Limits::DEFAULT,
+        &mut (),
+    )?;
+    decoder.begin(body, shape.version)?;
+    let transactional_id = body.root.fields.first();
+    if let Some(form) = transactional_id.and_then(|field| decoder.form(field, Pass::UNTAGGED)) {
+        decoder.string(form)?;
     }
-
-    fn scalar(&mut self, value: Scalar<'_>, _: Range<usize>) {
-        self.is_zero |= self.is_next && value == Scalar::Int(0);
-    }
+    decoder.reader.i16()
 }

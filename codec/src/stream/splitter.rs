@@ -24,8 +24,14 @@ impl Splitter {
         }
     }
 
-    /// Adds bytes. Room grows with what arrives, never from a size that a peer declares.
+    /// Adds bytes. Room grows with what arrives, to at most twice that, whatever size a peer declares.
     pub fn push(&mut self, bytes: &[u8]) {
+        if let (true, Some(size)) = (self.buffer.is_empty(), bytes.first_chunk()) {
+            // Spares a frame that comes in a few large pieces from being moved.
+            let wanted = (u32::from_be_bytes(*size) as usize).saturating_add(4);
+            self.buffer
+                .reserve(wanted.min(bytes.len().saturating_mul(2)).max(bytes.len()));
+        }
         self.buffer.extend_from_slice(bytes);
     }
 
@@ -47,7 +53,9 @@ impl Splitter {
     /// Removes up to `count` bytes, whatever they are.
     pub fn take(&mut self, count: usize) -> Bytes {
         self.position = self.position.wrapping_add(count);
-        let count = count.min(self.buffer.len());
+        if count >= self.buffer.len() {
+            return core::mem::take(&mut self.buffer).freeze();
+        }
         let taken = self.buffer.split_to(count).freeze();
         // What is left must not keep a large allocation alive while the connection idles.
         if self.buffer.len() <= count {

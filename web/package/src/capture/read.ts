@@ -5,10 +5,15 @@ import { checkKeys } from '../runtime/options.js';
 import type { CaptureEvent } from './events.js';
 import { type FrameFilter, frameMatcher } from './filter.js';
 import { capture } from './module.js';
-import { Tape, type TapeParts } from './tape.js';
+import { type Entry, Tape, type TapeParts } from './tape.js';
 
 /** Pieces this small stay in the processor's cache through every layer. */
-const PIECE_BYTES = 128 * 1024;
+const PIECE_BYTES = 256 * 1024;
+
+/** Writes its next bytes straight into the module's memory, and gives 0 when it has no more. */
+export interface Source {
+  read(room: Uint8Array): number;
+}
 
 /**
  * Reads a pcap or pcapng file, gzipped or not, in bounded memory. The filter selects frames; notices
@@ -22,50 +27,59 @@ export async function* readCapture(
 ): AsyncGenerator<CaptureEvent, void> {
   checkKeys(options, ['filter'], 'options');
   const matches = frameMatcher(options.filter ?? {});
-  for await (const batch of readRaw(input, 'bytes')) {
-    for (const event of eventsOf(batch)) if (event.type !== 'frame' || matches(event)) yield event;
+  for await (const entries of readEntries(sourcesOf(input), 'Bytes')) {
+    for (const entry of entries) {
+      if (entry.type === 'frame' ? matches(entry) : entry.type === 'notice' || entry.type === 'report') {
+        yield entry as CaptureEvent;
+      }
+    }
   }
 }
 
 /** Reads a capture for its report alone, which is faster than taking every frame. */
 export async function summarizeCapture(input: StreamInput): Promise<CaptureReport> {
-  return reportOf(readRaw(input, 'report'));
+  return reportOf(sourcesOf(input));
 }
 
-/** What to take from the reader: only the report, frames with empty `bytes` too, or everything. */
-export type Detail = 'report' | 'facts' | 'bytes';
-
-/** Some events as they left the module, in a form that can cross threads; and last, the report. */
-export type RawBatch = TapeParts | CaptureReport;
-
-export function eventsOf(batch: RawBatch): CaptureEvent[] {
-  return Array.isArray(batch) ? new Tape(batch).events() : [{ type: 'report', report: checked(batch) }];
+export async function* sourcesOf(input: StreamInput): AsyncGenerator<Source> {
+  for await (let rest of chunksOf(input, 'input')) {
+    yield {
+      read(room) {
+        const piece = rest.subarray(0, room.length);
+        room.set(piece);
+        rest = rest.subarray(piece.length);
+        return piece.length;
+      },
+    };
+  }
 }
 
-export async function reportOf(batches: AsyncIterable<RawBatch>): Promise<CaptureReport> {
-  for await (const batch of batches) if (!Array.isArray(batch)) return checked(batch);
+export async function reportOf(sources: AsyncIterable<Source>): Promise<CaptureReport> {
+  for await (const [entry] of readEntries(sources)) if (entry.type === 'report') return entry.report;
   throw new Error('the capture ended without a report');
 }
 
-export async function* readRaw(input: StreamInput, detail: Detail): AsyncGenerator<RawBatch, void> {
-  const reader = new capture.exports.CaptureReader();
-  function* ready(): Generator<TapeParts> {
-    if (detail === 'report') return reader.discard();
-    for (let parts = reader.take(detail === 'bytes'); parts; parts = reader.take(detail === 'bytes')) {
-      yield parts as TapeParts;
+/** @internal Gives some entries at a time, and last the report. Without `detail`, gives only that. */
+export async function* readEntries(
+  sources: AsyncIterable<Source>,
+  detail?: keyof typeof capture.exports.Detail,
+): AsyncGenerator<(Entry | { type: 'report'; report: CaptureReport })[], void> {
+  const { CaptureReader, Detail } = capture.exports;
+  const reader = new CaptureReader();
+  function* ready(): Generator<Entry[]> {
+    if (detail === undefined) return reader.discard();
+    for (let parts = reader.take(Detail[detail]); parts; parts = reader.take(Detail[detail])) {
+      yield new Tape(parts as TapeParts).entries();
     }
   }
   try {
-    for await (const chunk of chunksOf(input, 'input')) {
-      for (let start = 0; start < chunk.length; start += PIECE_BYTES) {
-        reader.push(chunk.subarray(start, start + PIECE_BYTES));
-        for (const parts of ready()) yield parts;
-      }
+    for await (const source of sources) {
+      while (reader.push(PIECE_BYTES, source) > 0) for (const entries of ready()) yield entries;
       if (reader.is_done()) break;
     }
     reader.end();
     yield* ready();
-    yield reader.finish();
+    yield [{ type: 'report', report: checked(reader.finish()) }];
   } finally {
     reader.free();
   }

@@ -5,6 +5,15 @@ import type { CapturedFrame, CaptureNotice } from './events.js';
 /** What `tape.rs` writes. */
 export type TapeParts = [numbers: Float64Array, text: string, rare: (Notice | Problem)[], bytes: Uint8Array];
 
+export type Entry =
+  | CapturedFrame
+  | CaptureNotice
+  /** A frame with empty `bytes`, and its line, not yet escaped. */
+  | { type: 'worded'; line: string; frame: CapturedFrame }
+  /** Whole lines of printable ASCII, for frames whose connections have had a `worded` one. */
+  | { type: 'lines'; text: string };
+
+const [NOTICE, FRAME, WORDED_FRAME] = [0, 1, 2];
 const NO_BYTES = new Uint8Array();
 
 export class Tape {
@@ -25,19 +34,28 @@ export class Tape {
     this.#bytes = bytes;
   }
 
-  events(): (CapturedFrame | CaptureNotice)[] {
-    const events: (CapturedFrame | CaptureNotice)[] = [];
-    while (this.#numberAt < this.#numbers.length) {
-      const number = this.#optional();
-      events.push(
-        number === null ? { type: 'notice', ...(this.#rare[this.#rareAt++] as Notice) } : this.#frame(number),
-      );
+  entries(): Entry[] {
+    const entries: Entry[] = [];
+    while (this.#numberAt < this.#numbers.length) entries.push(this.#entry());
+    return entries;
+  }
+
+  #entry(): Entry {
+    switch (this.#number()) {
+      case NOTICE:
+        return { type: 'notice', ...(this.#rare[this.#rareAt++] as Notice) };
+      case FRAME:
+        return this.#frame();
+      case WORDED_FRAME:
+        return { type: 'worded', line: this.#string(), frame: this.#frame() };
+      default:
+        return { type: 'lines', text: this.#string() };
     }
-    return events;
   }
 
   /** Reads in the order of the properties, which is the order of the tape. */
-  #frame(number: number): CapturedFrame {
+  #frame(): CapturedFrame {
+    const number = this.#number();
     const connection = this.#number();
     const addresses = this.#addresses.get(connection) ?? this.#introduce(connection);
     const apiKey = this.#optional();

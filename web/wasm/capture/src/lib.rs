@@ -6,12 +6,27 @@ use js_sys::{Array, Float64Array, Uint8Array};
 use kafka_xray_capture::{Capture, PcapWriter, SentFrame};
 use kafka_xray_codec::stream::Direction;
 use kafka_xray_wasm_support::{Thrown, to_js};
-use tape::Tape;
+use tape::{Detail, Tape};
 use wasm_bindgen::prelude::*;
 
 /// One call hands over at most about this much, however much a gzipped chunk holds.
 const BATCH_NUMBERS: usize = 8192;
 const BATCH_BYTES: usize = 1 << 20;
+
+/// Each frame makes a dozen small allocations, which this does in half the default's time.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
+#[wasm_bindgen]
+extern "C" {
+    /// Where a capture's bytes come from.
+    #[wasm_bindgen(typescript_type = "{ read(room: Uint8Array): number }")]
+    pub type Source;
+
+    #[wasm_bindgen(method, catch)]
+    fn read(this: &Source, room: &mut [u8]) -> Result<usize, JsValue>;
+}
 
 /// Reads one capture file.
 #[wasm_bindgen]
@@ -29,9 +44,9 @@ impl CaptureReader {
         Self::default()
     }
 
-    /// Gives it the next bytes.
-    pub fn push(&mut self, bytes: &[u8]) {
-        self.capture.push(bytes);
+    /// Lets `source` write up to `length` of the next bytes in place. Gives how many it wrote.
+    pub fn push(&mut self, length: usize, source: &Source) -> Result<usize, JsValue> {
+        self.capture.push_with(length, |room| source.read(room))
     }
 
     /// Tells it that there are no more.
@@ -45,15 +60,16 @@ impl CaptureReader {
     }
 
     /// The parts of a tape with the next events, or nothing until there is more input.
-    pub fn take(&mut self, with_bytes: bool) -> Result<Option<Array>, Thrown> {
+    pub fn take(&mut self, detail: Detail) -> Result<Option<Array>, Thrown> {
         let tape = &mut self.tape;
         tape.clear();
         while tape.numbers.len() < BATCH_NUMBERS
             && tape.bytes.len() + tape.text.len() < BATCH_BYTES
             && let Some(event) = self.capture.next_event()
         {
-            tape.write(event, with_bytes);
+            tape.write(event, detail);
         }
+        tape.end_run();
         if tape.numbers.is_empty() {
             return Ok(None);
         }

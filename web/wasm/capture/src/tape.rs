@@ -5,9 +5,31 @@
 use kafka_xray_capture::{Event, Frame, Notice, Problem};
 use kafka_xray_codec::stream::Direction;
 use serde::Serialize;
+use wasm_bindgen::prelude::*;
 
-/// Stands for null, and in place of a frame's number for a notice.
+/// Stands for null.
 const NONE: f64 = f64::NAN;
+const RECENT_CONNECTIONS: usize = 256;
+
+/// What to put on the tape for each frame.
+#[wasm_bindgen]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Its facts and its bytes.
+    Bytes,
+    /// Its facts and its line of text.
+    Facts,
+    /// Only its line, unless that needs escaping or may be the first of its connection.
+    Lines,
+}
+
+/// What comes next on the tape.
+enum Entry {
+    Notice,
+    Frame,
+    WordedFrame,
+    Lines,
+}
 
 /// What is rare enough to go through serde.
 #[derive(Serialize)]
@@ -26,6 +48,10 @@ pub(crate) struct Tape {
     pub(crate) bytes: Vec<u8>,
     /// The connections whose addresses are already on this tape.
     introduced: Vec<u32>,
+    /// Where in `text` the latest run of lines starts, while more may join it.
+    run_start: Option<usize>,
+    /// Some of the connections that have had a line, each in the slot for its number.
+    recent: Vec<u32>,
 }
 
 impl Tape {
@@ -37,15 +63,54 @@ impl Tape {
         self.introduced.clear();
     }
 
-    pub(crate) fn write(&mut self, event: Event, with_bytes: bool) {
+    pub(crate) fn write(&mut self, event: Event, detail: Detail) {
         match event {
-            Event::Frame(frame) => self.frame(*frame, with_bytes),
+            Event::Frame(frame) if detail == Detail::Bytes => {
+                self.begin(Entry::Frame);
+                self.frame(*frame, true);
+            }
+            Event::Frame(frame) => self.line(frame, detail),
             Event::Notice(notice) => {
-                self.numbers.push(NONE);
+                self.begin(Entry::Notice);
                 self.rare.push(Rare::Notice(notice));
             }
             _ => {}
         }
+    }
+
+    pub(crate) fn end_run(&mut self) {
+        if let Some(start) = self.run_start.take() {
+            let length = self.text.len() - start;
+            self.numbers
+                .extend([(Entry::Lines as u8).into(), length as f64]);
+        }
+    }
+
+    fn begin(&mut self, entry: Entry) {
+        self.end_run();
+        self.numbers.push((entry as u8).into());
+    }
+
+    fn line(&mut self, frame: Box<Frame>, detail: Detail) {
+        let start = self.text.len();
+        frame.append_line(&mut self.text);
+        let is_plain = || {
+            (self.text[start..].bytes()).fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
+        };
+        if detail == Detail::Lines && is_plain() && self.is_recent(frame.connection) {
+            self.run_start.get_or_insert(start);
+            return self.text.push('\n');
+        }
+        let line = self.text.split_off(start);
+        self.begin(Entry::WordedFrame);
+        self.string(&line);
+        self.frame(*frame, false);
+    }
+
+    fn is_recent(&mut self, connection: u32) -> bool {
+        self.recent.resize(RECENT_CONNECTIONS, 0);
+        let slot = &mut self.recent[connection as usize % RECENT_CONNECTIONS];
+        std::mem::replace(slot, connection) == connection
     }
 
     fn frame(&mut self, frame: Frame, with_bytes: bool) {

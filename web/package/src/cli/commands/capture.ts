@@ -1,12 +1,12 @@
 import { type CaptureReport, type FrameFilter, frameMatcher } from '../../capture/index.js';
-import { eventsOf, reportOf } from '../../capture/read.js';
+import { readEntries, reportOf } from '../../capture/read.js';
 import { defineCommand, UsageError } from '../support/command.js';
 import { fileArgument } from '../support/files.js';
-import { flush, notice, printJson, printLine } from '../support/output.js';
+import { flush, notice, print, printJson, printLine } from '../support/output.js';
 import { escapeText } from '../support/terminal.js';
 import { FILTER_FLAGS, filterFromFlags } from './capture/flags.js';
 import { frameJson, frameLines } from './capture/frames.js';
-import { readPath } from './capture/input.js';
+import { sourcesAt } from './capture/input.js';
 import { narrow, storyLines } from './capture/stories.js';
 
 export const command = defineCommand({
@@ -23,27 +23,30 @@ To record a file: tcpdump -i any -s 0 -w kafka.pcap port 9092`,
     const path = fileArgument(positionals);
     const filter = filterFromFlags(flags);
     if (path === '-' && process.stdin.isTTY) throw new UsageError('expected a capture file');
-    const print = flags.summary ? printSummary : printFrames;
-    return conclude(await print(path, filter, flags.json ?? false));
+    const show = flags.summary ? printSummary : printFrames;
+    return conclude(await show(path, filter, flags.json ?? false));
   },
 });
 
 async function printFrames(path: string, filter: FrameFilter, json: boolean): Promise<CaptureReport> {
-  const [matches, lineOf] = [frameMatcher(filter), json ? frameJson : frameLines()];
+  const [matches, introduced] = [frameMatcher(filter), frameLines()];
   const isFiltered = Object.keys(filter).length > 0;
-  let printed = 0;
-  for await (const batch of readPath(path, json ? 'bytes' : 'facts')) {
-    for (const event of eventsOf(batch)) {
-      if (event.type === 'notice') {
-        notice(`${event.connection === null ? '' : `Connection ${event.connection}: `}${event.message}`);
-      } else if (event.type === 'report') {
-        const { report } = event;
-        if (isFiltered && printed === 0 && report.totals.requests > 0) notice('No frame matches the filter.');
-        if (!json && !isFiltered && printed > 0) await printStories(report, ['']);
+  let hasPrinted = false;
+  for await (const entries of readEntries(sourcesAt(path), json ? 'Bytes' : isFiltered ? 'Facts' : 'Lines')) {
+    for (const entry of entries) {
+      if (entry.type === 'notice') {
+        notice(`${entry.connection === null ? '' : `Connection ${entry.connection}: `}${entry.message}`);
+      } else if (entry.type === 'report') {
+        const { report } = entry;
+        if (isFiltered && !hasPrinted && report.totals.requests > 0) notice('No frame matches the filter.');
+        if (!json && !isFiltered && hasPrinted) await printStories(report, ['']);
         return report;
-      } else if (matches(event)) {
-        printed++;
-        if (!printLine(lineOf(event))) await flush();
+      } else if (entry.type === 'lines') {
+        if (!print(entry.text)) await flush();
+      } else if (matches(entry.type === 'frame' ? entry : entry.frame)) {
+        hasPrinted = true;
+        const line = entry.type === 'frame' ? frameJson(entry) : introduced(entry.frame, entry.line);
+        if (!printLine(line)) await flush();
       }
     }
   }
@@ -58,7 +61,7 @@ async function printSummary(
   if (Object.keys(others).length > 0) {
     throw new UsageError('--summary takes no filters but --client-id and --transactional-id');
   }
-  const report = narrow(await reportOf(readPath(path, 'report')), { clientId, transactionalId });
+  const report = narrow(await reportOf(sourcesAt(path)), { clientId, transactionalId });
   if (json) printJson(report);
   else await printStories(report);
   return report;

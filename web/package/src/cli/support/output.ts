@@ -14,7 +14,12 @@ let nextProgressAt = performance.now() + 1000;
  * bound must `await flush()` whenever this returns false, or a slow pipe fills the memory.
  */
 export function printLine(line: string): boolean {
-  pending += `${line}\n`;
+  return print(`${line}\n`);
+}
+
+/** Queues text that has its own line breaks. Returns what `printLine` does. */
+export function print(text: string): boolean {
+  pending += text;
   return pending.length < FLUSH_CHARS;
 }
 

@@ -1,35 +1,12 @@
-import { on } from 'node:events';
-import { statSync } from 'node:fs';
-import { Worker } from 'node:worker_threads';
-import { type Detail, type RawBatch, readRaw } from '../../../capture/read.js';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { type Source, sourcesOf } from '../../../capture/read.js';
 import { streamFile, unreadable } from '../../support/files.js';
 import { flush, progress } from '../../support/output.js';
-import { fileChunks } from './file.js';
-import type { Job, Posted } from './worker.js';
 
-/** From this size, a second thread saves more than it costs to start. */
-const PARALLEL_BYTES = 32_000_000;
-/** How far that thread may run ahead of the printing. */
-const BATCHES_AHEAD = 64;
-
-/** Reads the capture at `path`, or standard input for `-`. */
-export function readPath(path: string, detail: Detail): AsyncIterable<RawBatch> {
-  const size = path === '-' ? undefined : regularFileSize(path);
-  if (size === undefined) return readRaw(liveChunks(path), detail);
-  if (detail === 'facts' && size >= PARALLEL_BYTES) return readInWorker(path, size);
-  return readRaw(
-    fileChunks(path, (done) => progress(path, done, size)),
-    detail,
-  );
-}
-
-function regularFileSize(path: string): number | undefined {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() ? stats.size : undefined;
-  } catch (error) {
-    throw unreadable(path, error);
-  }
+/** The bytes of the capture at `path`, or of standard input for `-`. */
+export function sourcesAt(path: string): AsyncIterable<Source> {
+  const stats = path === '-' ? undefined : attempt(path, () => statSync(path));
+  return stats?.isFile() ? wholeFile(path, stats.size) : sourcesOf(liveChunks(path));
 }
 
 async function* liveChunks(path: string): AsyncGenerator<Uint8Array> {
@@ -40,19 +17,28 @@ async function* liveChunks(path: string): AsyncGenerator<Uint8Array> {
   }
 }
 
-/** Decoding and wording each take about half the time, so they run side by side. */
-async function* readInWorker(path: string, size: number): AsyncGenerator<RawBatch> {
-  const credit = new Int32Array(new SharedArrayBuffer(4)).fill(BATCHES_AHEAD);
-  const workerData: Job = { path, credit };
-  const worker = new Worker(new URL('./worker.js', import.meta.url), { workerData, execArgv: [] });
+/** A stream would allocate and copy each chunk, which costs more than decoding it. */
+async function* wholeFile(path: string, size: number): AsyncGenerator<Source> {
+  const descriptor = attempt(path, () => openSync(path, 'r'));
+  let done = 0;
   try {
-    for await (const [{ batch, done }] of on(worker, 'message') as AsyncIterable<[Posted]>) {
-      if (Atomics.add(credit, 0, 1) === 0) Atomics.notify(credit, 0);
-      progress(path, done, size);
-      yield batch;
-      if (!Array.isArray(batch)) return;
-    }
+    yield {
+      read(room) {
+        const length = attempt(path, () => readSync(descriptor, room));
+        done += length;
+        progress(path, done, size);
+        return length;
+      },
+    };
   } finally {
-    await worker.terminate();
+    closeSync(descriptor);
+  }
+}
+
+function attempt<T>(path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw unreadable(path, error);
   }
 }
