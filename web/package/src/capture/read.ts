@@ -1,19 +1,9 @@
 import type { CaptureReport } from '../generated/capture.js';
-import { CodecError, type CodecErrorCode } from '../runtime/errors.js';
-import { chunksOf, type StreamInput } from '../runtime/input.js';
+import type { StreamInput } from '../runtime/input.js';
 import { checkKeys } from '../runtime/options.js';
+import { readEntries, reportOf, sourcesOf } from './entries.js';
 import type { CaptureEvent } from './events.js';
 import { type FrameFilter, frameMatcher } from './filter.js';
-import { capture } from './module.js';
-import { type Entry, Tape, type TapeParts } from './tape.js';
-
-/** Pieces this small stay in the processor's cache through every layer. */
-const PIECE_BYTES = 256 * 1024;
-
-/** Writes its next bytes straight into the module's memory, and gives 0 when it has no more. */
-export interface Source {
-  read(room: Uint8Array): number;
-}
 
 /**
  * Reads a pcap or pcapng file, gzipped or not, in bounded memory. The filter selects frames; notices
@@ -39,55 +29,4 @@ export async function* readCapture(
 /** Reads a capture for its report alone, which is faster than taking every frame. */
 export async function summarizeCapture(input: StreamInput): Promise<CaptureReport> {
   return reportOf(sourcesOf(input));
-}
-
-export async function* sourcesOf(input: StreamInput): AsyncGenerator<Source> {
-  for await (let rest of chunksOf(input, 'input')) {
-    yield {
-      read(room) {
-        const piece = rest.subarray(0, room.length);
-        room.set(piece);
-        rest = rest.subarray(piece.length);
-        return piece.length;
-      },
-    };
-  }
-}
-
-export async function reportOf(sources: AsyncIterable<Source>): Promise<CaptureReport> {
-  for await (const [entry] of readEntries(sources)) if (entry.type === 'report') return entry.report;
-  throw new Error('the capture ended without a report');
-}
-
-/** @internal Gives some entries at a time, and last the report. Without `detail`, gives only that. */
-export async function* readEntries(
-  sources: AsyncIterable<Source>,
-  detail?: keyof typeof capture.exports.Detail,
-): AsyncGenerator<(Entry | { type: 'report'; report: CaptureReport })[], void> {
-  const { CaptureReader, Detail } = capture.exports;
-  const reader = new CaptureReader();
-  function* ready(): Generator<Entry[]> {
-    if (detail === undefined) return reader.discard();
-    for (let parts = reader.take(Detail[detail]); parts; parts = reader.take(Detail[detail])) {
-      yield new Tape(parts as TapeParts).entries();
-    }
-  }
-  try {
-    for await (const source of sources) {
-      while (reader.push(PIECE_BYTES, source) > 0) for (const entries of ready()) yield entries;
-      if (reader.is_done()) break;
-    }
-    reader.end();
-    yield* ready();
-    yield [{ type: 'report', report: checked(reader.finish()) }];
-  } finally {
-    reader.free();
-  }
-}
-
-function checked(report: CaptureReport): CaptureReport {
-  const { damage } = report;
-  if (damage?.offset === 0)
-    throw new CodecError(damage.code as CodecErrorCode, damage.message, { offset: 0 });
-  return report;
 }

@@ -1,5 +1,4 @@
 import type { Notice, Problem, Step } from '../generated/capture.js';
-import { API_NAMES } from '../generated/message-tapes.js';
 import type { CapturedFrame, CaptureNotice } from './events.js';
 
 /** What `tape.rs` writes. */
@@ -58,7 +57,6 @@ export class Tape {
     const number = this.#number();
     const connection = this.#number();
     const addresses = this.#addresses.get(connection) ?? this.#introduce(connection);
-    const apiKey = this.#optional();
     return {
       type: 'frame',
       number,
@@ -69,8 +67,8 @@ export class Tape {
       client: addresses[0],
       server: addresses[1],
       direction: this.#number() ? 'request' : 'response',
-      api: apiKey === null ? null : (API_NAMES[apiKey] ?? null),
-      apiKey,
+      api: this.#optionalString(),
+      apiKey: this.#optional(),
       apiVersion: this.#optional(),
       correlationId: this.#optional(),
       saslToken: this.#number() === 1,
@@ -78,7 +76,7 @@ export class Tape {
       request: this.#optional(),
       latencyMs: this.#optional(),
       retryOf: this.#optional(),
-      clientId: this.#number() ? this.#string() : null,
+      clientId: this.#optionalString(),
       errorCodes: this.#strings(),
       transactionalIds: this.#strings(),
       steps: this.#steps(),
@@ -107,6 +105,10 @@ export class Tape {
     const start = this.#textAt;
     this.#textAt += this.#number();
     return this.#text.slice(start, this.#textAt);
+  }
+
+  #optionalString(): string | null {
+    return this.#number() ? this.#string() : null;
   }
 
   #strings(): string[] {

@@ -122,11 +122,14 @@ impl Tape {
             self.string(&frame.server.to_string());
         }
         self.numbers.extend([
-            optional(frame.api_key),
             frame.packet.into(),
             frame.time,
             frame.elapsed_ms,
             (frame.direction == Direction::Request).into(),
+        ]);
+        self.strings(frame.api.as_slice());
+        self.numbers.extend([
+            optional(frame.api_key),
             optional(frame.api_version),
             optional(frame.correlation_id),
             frame.sasl_token.into(),

@@ -1,11 +1,11 @@
-import { type CaptureReport, type FrameFilter, frameMatcher } from '../../capture/index.js';
-import { readEntries, reportOf } from '../../capture/read.js';
+import { readEntries, reportOf } from '../../capture/entries.js';
+import type { CaptureReport, FrameFilter } from '../../capture/index.js';
 import { defineCommand, UsageError } from '../support/command.js';
 import { fileArgument } from '../support/files.js';
 import { flush, notice, print, printJson, printLine } from '../support/output.js';
 import { escapeText } from '../support/terminal.js';
-import { FILTER_FLAGS, filterFromFlags } from './capture/flags.js';
-import { frameJson, frameLines } from './capture/frames.js';
+import { FILTER_FLAGS, filterFromFlags, matcherFor } from './capture/flags.js';
+import { frameLines } from './capture/frames.js';
 import { sourcesAt } from './capture/input.js';
 import { narrow, storyLines } from './capture/stories.js';
 
@@ -29,7 +29,8 @@ To record a file: tcpdump -i any -s 0 -w kafka.pcap port 9092`,
 });
 
 async function printFrames(path: string, filter: FrameFilter, json: boolean): Promise<CaptureReport> {
-  const [matches, introduced] = [frameMatcher(filter), frameLines()];
+  const matches = await matcherFor(filter);
+  const lineOf = json ? (await import('./capture/json.js')).frameJson : frameLines();
   const isFiltered = Object.keys(filter).length > 0;
   let hasPrinted = false;
   for await (const entries of readEntries(sourcesAt(path), json ? 'Bytes' : isFiltered ? 'Facts' : 'Lines')) {
@@ -43,10 +44,11 @@ async function printFrames(path: string, filter: FrameFilter, json: boolean): Pr
         return report;
       } else if (entry.type === 'lines') {
         if (!print(entry.text)) await flush();
-      } else if (matches(entry.type === 'frame' ? entry : entry.frame)) {
+      } else {
+        const [frame, line] = entry.type === 'frame' ? [entry, ''] : [entry.frame, entry.line];
+        if (!matches(frame)) continue;
         hasPrinted = true;
-        const line = entry.type === 'frame' ? frameJson(entry) : introduced(entry.frame, entry.line);
-        if (!printLine(line)) await flush();
+        if (!printLine(lineOf(frame, line))) await flush();
       }
     }
   }

@@ -1,4 +1,4 @@
-import { type FrameFilter, frameMatcher } from '../../../capture/index.js';
+import type { CapturedFrame, FrameFilter } from '../../../capture/index.js';
 import { CodecError } from '../../../runtime/errors.js';
 import { type FlagValues, integerFlag, UsageError } from '../../support/command.js';
 
@@ -35,12 +35,18 @@ export function filterFromFlags(flags: FlagValues<typeof FILTER_FLAGS>): FrameFi
     connection:
       flags.connection === undefined ? undefined : integerFlag('connection', flags.connection, 1, 2 ** 32),
   };
+  return Object.fromEntries(Object.entries(filter).filter(([, value]) => value !== undefined));
+}
+
+export async function matcherFor(filter: FrameFilter): Promise<(frame: CapturedFrame) => boolean> {
+  // Its tables take longer to load than a small capture does to read.
+  if (Object.keys(filter).length === 0) return () => true;
+  const { frameMatcher } = await import('../../../capture/filter.js');
   try {
-    frameMatcher(filter);
+    return frameMatcher(filter);
   } catch (error) {
     throw error instanceof CodecError ? new UsageError(error.message.replace(/^filter\./, '--')) : error;
   }
-  return Object.fromEntries(Object.entries(filter).filter(([, value]) => value !== undefined));
 }
 
 function time(name: string, text: string | undefined): { date?: number; elapsedMs?: number } {

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { type Source, sourcesOf } from '../../../capture/read.js';
+import { type Source, sourcesOf } from '../../../capture/entries.js';
 import { streamFile, unreadable } from '../../support/files.js';
 import { flush, progress } from '../../support/output.js';
 
