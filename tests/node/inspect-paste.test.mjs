@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { inspect } from 'node:util';
-import { CodecError, parsePaste } from 'kafka-xray';
+import { CodecError, parsePaste, rankReadings, spanTree } from 'kafka-xray';
 import { seeded } from './support/batch-bytes.mjs';
 import { checkAll, hex } from './support/kafka-samples.mjs';
-import { fixture, fromHex } from './support/spans.mjs';
+import { allSpans, fixture, fromHex, RECORDED } from './support/spans.mjs';
 
 const FRAME =
   '0000002b001600041027c4d1000464656d6f000d636166652d626561642d34320000ea6048fbac252265b1f500c800';
@@ -101,6 +101,43 @@ for (const [wrapper, wrap] of Object.entries(WRAPPERS)) {
 
 test('hex may have one byte to a line', () => {
   assert.equal(hex(parsePaste(pairs('\n')).bytes), FRAME);
+});
+
+const inLines = (groups, perLine) =>
+  groups.map((group, index) => group + ((index + 1) % perLine ? ' ' : '\n')).join('');
+
+test('wrapped hex loses nothing, wherever its groups and lines end', () => {
+  for (const frame of [FRAME, ...RECORDED.map(({ bytes }) => hex(bytes))]) {
+    for (const digits of [2, 4, 8, 16]) {
+      const groups = frame.match(new RegExp(`.{1,${digits}}`, 'g'));
+      for (let perLine = 2; perLine <= 20; perLine++) {
+        const text = inLines(groups, perLine);
+        assert.equal(hex(parsePaste(text).bytes), frame, text);
+      }
+    }
+  }
+});
+
+test('hex may be grouped by field, on one line or many', () => {
+  const cases = RECORDED.flatMap(({ bytes, as }) => {
+    const spans = allSpans(spanTree(bytes, rankReadings(bytes, { as })[0]), 0, bytes.length);
+    const starts = [
+      ...new Set(spans.filter(({ buffer }) => buffer === bytes).map(({ start }) => start)),
+    ].filter((start) => start < bytes.length);
+    const fields = starts.map((start, index) => hex(bytes.subarray(start, starts[index + 1])));
+    return [1, 2, 3, 4, 5, 1000].map((perLine) => ({ name: inLines(fields, perLine), expected: hex(bytes) }));
+  });
+  checkAll(cases, ({ name, expected }) => assert.equal(hex(parsePaste(name).bytes), expected));
+});
+
+test('a number in front of each line is no data', () => {
+  assert.equal(hex(parsePaste(`1766219871 ${FRAME}\n1766219872 ${FRAME}`).bytes), FRAME + FRAME);
+});
+
+test('a row may end at its middle, and its characters may look like a literal', () => {
+  const openssl = '0000 - 00 00 00 04 22 5c 78 22-                          ...."\\x"';
+  const hexyl = '│00000000│ 00 00 00 04 22 5c 78 22 ┊                         │⋄⋄⋄•"\\x"┊        │';
+  for (const text of [openssl, hexyl]) assert.equal(hex(parsePaste(text).bytes), '00000004225c7822', text);
 });
 
 test("a debugger's rows of signed items are a list", () => {

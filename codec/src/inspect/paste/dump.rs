@@ -4,7 +4,7 @@ use super::{
     Cut, Piece,
     dump_row::{self, Cells, Row},
     flaw_at,
-    text::{Word, lines, number},
+    text::{Word, is_hex, lines, number},
     too_much,
 };
 use crate::{Error, ErrorKind, Limits, Result};
@@ -34,6 +34,9 @@ pub(super) fn scan(text: &[u8], limits: &Limits) -> Result<Vec<Piece>> {
     let Some(Line::Row(first)) = lines.first() else {
         return Ok(Vec::new());
     };
+    if continues_hex(text, first) {
+        return Ok(Vec::new());
+    }
     let from_zero = first.offset.text.iter().all(|digit| *digit == b'0');
     let bytewise = first.cells != Cells::Hex || first.bytes.len() == 16 || is_bytewise(text, first);
     let proven = first.proven && (from_zero || lines.len() > 1 || first.offset.text[0] == b'0');
@@ -61,6 +64,15 @@ pub(super) fn scan(text: &[u8], limits: &Limits) -> Result<Vec<Piece>> {
         true => Err(flaw_at(text, furthest.0, furthest.1)),
         false => Ok(Vec::new()),
     }
+}
+
+/// Plain hex in groups can hold what looks like a row, such as `0000 00`.
+fn continues_hex(text: &[u8], row: &Row) -> bool {
+    let before = text[..row.offset.start].rsplit(u8::is_ascii_whitespace);
+    let words = before.filter(|word| !word.is_empty());
+    let mut hex = words.take_while(|word| word.len() % 2 == 0 && is_hex(word));
+    // Single pairs may be the numbers of a table's columns.
+    !row.proven && hex.any(|word| word.len() > 2 && word.starts_with(b"00"))
 }
 
 fn is_bytewise(text: &[u8], row: &Row) -> bool {

@@ -110,6 +110,7 @@ fn row<'a>(offset: Word<'a>, marked: bool, rest: Word, like: Option<Cells>) -> O
                 joined = [a, b, c, d];
                 (&joined[..], width)
             }
+            [_, _, b'-'] if width == 2 && row.bytes.len() == 7 => (&digits[..2], width),
             [b'0', b'x', ..] if marked => (&digits[2..], digits.len()),
             _ => (digits, digits.len()),
         };

@@ -24,7 +24,8 @@ pub(super) fn scan(text: &[u8]) -> Vec<Piece> {
         if !has_words(line.text) {
             continue;
         }
-        match (&mut open, best_run(line)) {
+        let is_wrapped = open.as_ref().is_some_and(Run::may_wrap);
+        match (&mut open, best_run(line, is_wrapped)) {
             (Some(above), Some(run)) if run.continues(above, text) => above.append(run),
             (_, next) => {
                 let finished = core::mem::replace(&mut open, next);
@@ -68,6 +69,8 @@ struct Run<'a> {
     label: Option<&'a [u8]>,
     /// Words follow it on its line.
     has_remark: bool,
+    /// Its label starts with a number, so the next line's may too.
+    is_numbered: bool,
 }
 
 impl Run<'_> {
@@ -78,6 +81,7 @@ impl Run<'_> {
             words: 0,
             label: None,
             has_remark: false,
+            is_numbered: false,
         }
     }
 
@@ -86,6 +90,11 @@ impl Run<'_> {
         let digits = &self.piece.bytes;
         let zeros = digits.starts_with(&[0, 0]) || find(digits, &[0; 4]).is_some();
         (zeros && digits.len() >= 8, digits.len())
+    }
+
+    /// Whether hex at the start of the next line is more of this, and no label.
+    fn may_wrap(&self) -> bool {
+        self.piece.bytes.starts_with(&[0, 0]) && !self.is_numbered
     }
 
     /// A line goes on from the one above if it holds nothing else, or has the same log prefix.
@@ -146,7 +155,7 @@ fn digits_of(word: Word<'_>) -> Option<&[u8]> {
 }
 
 /// The run of a line that is most likely its data.
-fn best_run(line: Word<'_>) -> Option<Run<'_>> {
+fn best_run(line: Word<'_>, is_wrapped: bool) -> Option<Run<'_>> {
     let (mut best, mut best_merit): (Option<Run>, _) = (None, None);
     let mut run: Option<Run> = None;
     let mut keep = |run: Option<Run<'static>>| {
@@ -156,15 +165,20 @@ fn best_run(line: Word<'_>) -> Option<Run<'_>> {
         }
     };
     let mut words = tokens(line);
+    let first = words.clone().next()?;
     let mut previous: Option<Word> = None;
     while let Some(word) = words.next() {
         let gap = |a: Word, b: Word| &line.text[a.end() - line.start..b.start - line.start];
         let next = words.clone().next();
         let gap_after = next.map(|next| gap(word, next));
-        if let (Some(previous), Some(open)) = (previous, &run)
-            && ends_run(open, previous, gap(previous, word), word, gap_after)
-        {
-            keep(run.take());
+        if let (Some(previous), Some(open)) = (previous, &run) {
+            let gap = gap(previous, word);
+            let is_data = is_wrapped && open.piece.place.start == first.start;
+            if ends_run(gap, word, gap_after)
+                || (!is_data && is_label(open, previous, gap, word, gap_after))
+            {
+                keep(run.take());
+            }
         }
         let alone = previous.is_none() && next.is_none();
         let is_wrapped_tail = alone && is_hex(word.text);
@@ -189,6 +203,7 @@ fn best_run(line: Word<'_>) -> Option<Run<'_>> {
     let mut best = best?;
     let place = best.piece.place.clone();
     best.label = Some(&line.text[..place.start - line.start]).filter(|label| has_words(label));
+    best.is_numbered = best.label.is_some() && is_hex(first.text);
     best.has_remark = has_words(&line.text[place.end - line.start..]);
     Some(without_count(best, line))
 }
@@ -211,16 +226,23 @@ fn spoil(piece: &mut Piece, word: Word) {
     }
 }
 
-/// Whether what lies between two hex words parts data from a label or a remark.
-fn ends_run(run: &Run, previous: Word, gap: &[u8], word: Word, gap_after: Option<&[u8]>) -> bool {
-    let holds = |marks: &[u8]| gap.iter().any(|byte| has(marks, *byte));
-    let is_separator = gap_after == Some(gap);
-    let starts_data = word.text.starts_with(b"00") && run.words <= 4 && !run.merit().0;
-    let was_label = run.piece.bytes.first() != Some(&0)
-        && (word.text.len() != previous.text.len() || !is_separator);
+/// Whether what lies between two hex words parts data from a remark.
+fn ends_run(gap: &[u8], word: Word, gap_after: Option<&[u8]>) -> bool {
+    let has_mark = gap.iter().any(|byte| has(b"=(<>\"'", *byte));
     find(gap, b"...").is_some()
-        || (starts_data && was_label && gap_after.is_none_or(|after| after != gap || holds(b" ")))
-        || (holds(b"=(<>\"'") && !is_separator && !word.text.starts_with(b"0") && run.words > 0)
+        || (has_mark && gap_after != Some(gap) && !word.text.starts_with(b"0"))
+}
+
+/// Whether a short run is a count or an id, and the data starts with `word`.
+fn is_label(run: &Run, previous: Word, gap: &[u8], word: Word, gap_after: Option<&[u8]>) -> bool {
+    let is_unlike = word.text.len() != previous.text.len();
+    let stands_out = match gap_after {
+        Some(after) => after != gap || (is_unlike && has(gap, b' ')),
+        // A line's last word is too little to be the data, unless it is long.
+        None => word.text.len() >= 8 && (is_unlike || !trim(gap).is_empty()),
+    };
+    let may_be_label = run.words <= 4 && run.piece.bytes.first() != Some(&0);
+    stands_out && may_be_label && word.text.starts_with(b"00") && !run.merit().0
 }
 
 /// A word that is not hex but stands where hex should.

@@ -44,8 +44,8 @@ fn tidy(input: &[u8]) -> Option<Vec<u8>> {
     // Inside a Go string a curly quote is data, so straighten them only if all quotes are curly.
     let straighten = !input.contains(&b'"');
     // Likewise every other character of a Go or JSON string.
-    let verbatim =
-        !straighten && (find(input, b"\\x").is_some() || find(input, b"\\u00").is_some());
+    let holds = |needle: &str| find(input, needle.as_bytes()).is_some();
+    let verbatim = !straighten && (holds("\\x") || holds("\\u00")) && !holds("┊");
     let mut out = Vec::with_capacity(input.len());
     let mut rest = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
     loop {
