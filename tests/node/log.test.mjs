@@ -380,3 +380,8 @@ describe('the interface', () => {
     await assert.rejects(openLog(large, { limits: { maxBatchBytes: 1000 } }), { code: 'LIMIT_EXCEEDED' });
   });
 });
+
+test('a path given for the files says how to open them', async () => {
+  for (const input of ['data/orders-0', [`orders-0/${segmentName(0)}`]])
+    await assert.rejects(openLog(input), { code: 'INVALID_VALUE', message: /openAsBlob/ });
+});

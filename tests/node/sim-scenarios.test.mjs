@@ -335,3 +335,11 @@ describe('limits', () => {
     });
   });
 });
+
+test('a run given for a scenario, or the reverse, is refused by name', () => {
+  const run = runScenario({ formatVersion: 1 });
+  for (const call of [stateAt, fork, withFault, withMove])
+    assert.throws(() => call(run.scenario, 0), { code: 'INVALID_VALUE', path: 'run' }, call.name);
+  for (const call of [runScenario, exportLogs, withParams])
+    assert.throws(() => call(run, {}), { code: 'INVALID_VALUE', path: 'scenario' }, call.name);
+});

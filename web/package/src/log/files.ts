@@ -47,6 +47,9 @@ export async function openFiles(input: LogInput): Promise<OpenFile[]> {
 }
 
 function named(item: unknown): LogFile {
+  // A dump has lines or fields, so this is a path.
+  if (typeof item === 'string' && /^[^\n]+$/.test(item) && !item.includes(': '))
+    throw invalidValue('input', "the files' contents, as in [{ name, data: await openAsBlob(name) }]", item);
   const { name, data, webkitRelativePath } = Object(item) as Partial<
     LogFile & { webkitRelativePath: string }
   >;

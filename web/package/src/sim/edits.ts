@@ -1,14 +1,14 @@
 import type { SimEvent } from '../generated/sim.js';
 import { invalidValue } from '../runtime/errors.js';
 import { checkInteger } from '../runtime/options.js';
-import type { Run } from './run.js';
+import { checkRun, checkScenario, type Run } from './run.js';
 import type { Fault, ParamValue, Scenario, Step } from './scenario.js';
 
 // Each edit gives a new scenario whose run has the same past, so a link or a file reproduces it.
 
 /** Sets parameters. Moves, faults and a fork made by hand are dropped, as their moments shift. */
 export function withParams(scenario: Scenario, params: Record<string, ParamValue>): Scenario {
-  const { moves, extraFaults, stopScriptAtMs, ...told } = scenario;
+  const { moves, extraFaults, stopScriptAtMs, ...told } = checkScenario(scenario);
   return { ...told, set: { ...scenario.set, ...params } };
 }
 
@@ -18,6 +18,7 @@ export function withFault(
   eventIndex: number,
   fault: { action: 'drop' | 'disconnect' } | { action: 'delay'; ms: number },
 ): Scenario {
+  checkRun(run);
   const event = run.events[checkInteger(eventIndex, 0, run.events.length - 1, 'eventIndex')];
   if (event.kind !== 'message') throw invalidValue('eventIndex', 'the index of a message', eventIndex);
   const { api, direction, actor, to, nth } = event;
@@ -33,7 +34,7 @@ export function fork(run: Run, eventIndex: number): Scenario {
 }
 
 /** Takes a step by hand just after an event, by default the last. Later moves are dropped. */
-export function withMove(run: Run, step: Step, eventIndex = run.events.length - 1): Scenario {
+export function withMove(run: Run, step: Step, eventIndex = Number.MAX_SAFE_INTEGER): Scenario {
   const time = timeOf(run, eventIndex);
   const scenario = cutAfter(run, time);
   return { ...scenario, moves: [...(scenario.moves ?? []), { ...step, atMs: time + 1 }] };
@@ -41,6 +42,7 @@ export function withMove(run: Run, step: Step, eventIndex = run.events.length - 
 
 /** 0 before the first event, as a script's first step is taken then. */
 function timeOf(run: Run, eventIndex: number): number {
+  checkRun(run);
   checkInteger(eventIndex, -1, Number.MAX_SAFE_INTEGER, 'eventIndex');
   return run.events[Math.min(eventIndex, run.events.length - 1)]?.time ?? 0;
 }

@@ -40,7 +40,18 @@ export function runScenario(scenario: Scenario | string, params?: Params): Run {
 }
 
 export function scenarioText(scenario: Scenario | string): string {
-  return typeof scenario === 'string' ? scenario : jsonOf(scenario, 'scenario');
+  return typeof scenario === 'string' ? scenario : jsonOf(checkScenario(scenario), 'scenario');
+}
+
+/** Runs and scenarios are easily mixed up, as each edit takes one and gives the other. */
+export function checkScenario(scenario: Scenario): Scenario {
+  if (typeof scenario === 'object' && scenario !== null && !('events' in scenario && 'scenario' in scenario))
+    return scenario;
+  throw invalidValue('scenario', 'a scenario, such as lesson(name) or run.scenario', scenario);
+}
+
+export function checkRun(run: Run): void {
+  if (!Array.isArray(run?.events)) throw invalidValue('run', 'what runLesson or runScenario returned', run);
 }
 
 function jsonOf(object: unknown, name: string): string {

@@ -1,6 +1,6 @@
 import type { DeliveredRecord, NodeStatus, RunPartition, SimEvent } from '../generated/sim.js';
 import { checkInteger } from '../runtime/options.js';
-import type { Run } from './run.js';
+import { checkRun, type Run } from './run.js';
 
 /** An event of one kind, with its place in `run.events`. */
 export type EventOf<Kind extends SimEvent['kind']> = Extract<SimEvent, { kind: Kind }> & { index: number };
@@ -28,6 +28,7 @@ export interface WorldState {
 
 /** The world just after an event. -1 gives it before the first. */
 export function stateAt(run: Run, eventIndex: number): WorldState {
+  checkRun(run);
   checkInteger(eventIndex, -1, Number.MAX_SAFE_INTEGER, 'eventIndex');
   const past = run.events.slice(0, eventIndex + 1);
   const ofKind = <Kind extends SimEvent['kind']>(kind: Kind) =>
