@@ -22,7 +22,8 @@ export const EXPECTED = {
 export function run(program, args, options) {
   const { status, stdout, stderr, error } = spawnSync(program, args, {
     encoding: 'utf8',
-    timeout: 900_000,
+    // Only against a hang: installing from git compiles everything, which takes many minutes under load.
+    timeout: 2_400_000,
     ...options,
   });
   assert.equal(status, 0, `${program} ${args.join(' ')}\n${error ?? ''}${stdout}${stderr}`);
