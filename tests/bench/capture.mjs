@@ -23,6 +23,8 @@ const SHAPES = {
   },
   small: { label: '1 record of 100 B', batchSizes: [1], valueBytes: 100, segmentBytes: 1448 },
 };
+const FLAGS = [[], ['--summary'], ['--json']];
+const ROUNDS = 5;
 const COMMAND = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const PRINT_PEAK = 'process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS))';
 
@@ -51,6 +53,15 @@ function measure(...words) {
   };
 }
 
+/** Runs the commands in turn, several times over. Gives each one's median time and highest memory. */
+function medians(commands) {
+  const rounds = Array.from({ length: ROUNDS }, () => commands.map((words) => measure(...words)));
+  return commands.map((_, index) => {
+    const runs = rounds.map((round) => round[index]).sort((a, b) => a.seconds - b.seconds);
+    return { ...runs[ROUNDS >> 1], megabytes: Math.max(...runs.map(({ megabytes }) => megabytes)) };
+  });
+}
+
 heading(`Captures of ${values.megabytes} MB`);
 const row = table('Traffic and command', 'Frames', 'Seconds', 'Times tshark', 'Peak MB');
 const directory = mkdtempSync(join(tmpdir(), 'kafka-xray-'));
@@ -58,22 +69,18 @@ try {
   for (const name of values.shape) {
     const file = join(directory, 'traffic.pcap');
     const frames = writeTraffic(file, values.megabytes * 1e6, SHAPES[name]);
-    const tshark = measure('tshark', '-n', '-r', file, '-Y', 'kafka');
+    const node = [process.execPath, '--import', `data:text/javascript,${PRINT_PEAK}`];
+    const [tshark, ...results] = medians([
+      ['tshark', '-n', '-r', file, '-Y', 'kafka'],
+      ...FLAGS.map((flags) => [...node, COMMAND, 'capture', file, ...flags]),
+    ]);
     assert.equal(tshark.lines, frames, 'tshark must have recognised every frame');
     row(`**${SHAPES[name].label}**`, String(frames));
-    row('tshark -n -Y kafka', '', tshark.seconds.toFixed(1), '1');
-    for (const flags of [[], ['--summary'], ['--json']]) {
-      const node = [process.execPath, '--import', `data:text/javascript,${PRINT_PEAK}`];
-      const ours = measure(...node, COMMAND, 'capture', file, ...flags);
-      assert.ok(
-        flags[0] === '--summary' || ours.lines >= frames,
-        'the command must have printed every frame',
-      );
-      const figures = [
-        ours.seconds.toFixed(1),
-        (tshark.seconds / ours.seconds).toFixed(1),
-        ours.megabytes.toFixed(0),
-      ];
+    row('tshark -n -Y kafka', '', tshark.seconds.toFixed(2), '1');
+    for (const [index, { lines, seconds, megabytes }] of results.entries()) {
+      const flags = FLAGS[index];
+      assert.ok(flags[0] === '--summary' || lines >= frames, 'the command must have printed every frame');
+      const figures = [seconds.toFixed(2), (tshark.seconds / seconds).toFixed(1), megabytes.toFixed(0)];
       row(['kafka-xray capture', ...flags].join(' '), '', ...figures);
     }
   }
