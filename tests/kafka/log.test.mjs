@@ -73,7 +73,7 @@ async function assertSameDump(workload, files, ...flags) {
     maxBuffer: 1 << 28,
   });
   assert.deepEqual(actual.stdout.split('\n'), expected.stdout.split('\n'));
-  // Ours shows its progress once it has run for a second.
+  // Ours shows its progress on large input.
   const remarks = actual.stderr.replace(/^Reading: .*\d MB\n/gm, '');
   // Kafka orders its closing remarks by a hash of the file's name.
   assert.deepEqual(remarks.split('\n').sort(), expected.stderr.split('\n').sort());

@@ -4,6 +4,8 @@ import { escapeText } from './terminal.js';
 
 const FLUSH_CHARS = 1 << 16;
 const PROGRESS_INTERVAL_MS = 250;
+/** With less to read, a slow run is a slow machine, and its output should not differ. */
+const PROGRESS_MIN_BYTES = 8e6;
 
 let pending = '';
 let progressShown = false;
@@ -44,7 +46,7 @@ export function notice(message: string): void {
 /** Shows progress on standard error once a run has taken a second: in place on a terminal, else seldom. */
 export function progress(label: string, doneBytes: number, totalBytes?: number): void {
   const now = performance.now();
-  if (now < nextProgressAt) return;
+  if (now < nextProgressAt || (totalBytes ?? doneBytes) < PROGRESS_MIN_BYTES) return;
   const megabytes = `${Math.floor(doneBytes / 1e6)} MB`;
   const text = `${escapeText(label)}: ${totalBytes ? `${Math.floor((100 * doneBytes) / totalBytes)}%, ` : ''}${megabytes}`;
   progressShown = process.stderr.isTTY;
