@@ -1,5 +1,6 @@
 // A seeded mutator for the TypeScript parsers. It sees no coverage: instead a target returns words
 // for how an input ended, and an input with a new ending is kept to be mutated further.
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 import { seeded } from '../../node/support/batch-bytes.mjs';
@@ -39,7 +40,9 @@ async function work({ target, flags, input, progress }) {
   // The page has no build that Node can import.
   const { fuzz } = await (target === 'links' ? load(url) : import(url));
   const kept = JS_SEEDS[target]().map((seed) => Buffer.from(seed));
-  const [random, endings] = [seeded(flags.seed ?? 1), new Set()];
+  const seed = flags.seed ?? randomInt(2 ** 31);
+  console.log(`${target}: -seed=${seed}`);
+  const [random, endings] = [seeded(seed), new Set()];
   for (const end = Date.now() + flags.max_total_time * 1000; Date.now() < end; progress[0]++) {
     const data = mutated(kept[random(kept.length)], random).subarray(0, input.length);
     input.set(data);
