@@ -13,7 +13,7 @@ use wasm_bindgen::prelude::*;
 const BATCH_NUMBERS: usize = 8192;
 const BATCH_BYTES: usize = 1 << 20;
 
-/// Each frame makes a dozen small allocations, which this does in half the default's time.
+/// Each frame makes a dozen small allocations, which this does faster than the default allocator.
 #[cfg(target_family = "wasm")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
