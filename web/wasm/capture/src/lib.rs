@@ -13,11 +13,6 @@ use wasm_bindgen::prelude::*;
 const BATCH_NUMBERS: usize = 8192;
 const BATCH_BYTES: usize = 1 << 20;
 
-/// Each frame makes a dozen small allocations, which this does faster than the default allocator.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
 #[wasm_bindgen]
 extern "C" {
     /// Where a capture's bytes come from.
