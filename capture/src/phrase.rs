@@ -1,6 +1,6 @@
 //! Text built by appending its parts. Every frame gets some, and `format!` would dominate its cost.
 
-use crate::limits::MAX_NAME_BYTES;
+use crate::wording;
 use kafka_xray_codec::Str;
 
 /// Holds most summaries without growing.
@@ -33,10 +33,7 @@ impl Phrase for String {
 
 impl Phrase for Str {
     fn append_to(&self, text: &mut String) {
-        match self.to_str() {
-            Some(name) if name.len() <= MAX_NAME_BYTES => text.push_str(name),
-            _ => text.push_str(&crate::wording::named(self)),
-        }
+        text.push_str(&wording::text(self.as_bytes()));
     }
 }
 

@@ -118,7 +118,7 @@ impl Exchanges {
 
     fn ask(&mut self, frame: &mut Frame, exchange: Exchange, stamp: Stamp, output: &mut Output) {
         let client_id = RequestStart::read(&frame.bytes).and_then(|start| start.client_id);
-        frame.client_id = client_id.map(text);
+        frame.client_id = client_id.map(|id| text(id).into_owned());
         frame.expects_response = exchange.expects_response;
         self.connection.client_id.clone_from(&frame.client_id);
         let request = Pending {

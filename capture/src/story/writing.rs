@@ -4,9 +4,8 @@ use super::findings::{Answer, Attempt};
 use super::producer::Identity;
 use super::{Asked, Question, Stories, Story, add_name, request_body, response_body};
 use crate::Frame;
-use crate::limits::MAX_NAME_BYTES;
 use crate::phrase::{Phrase, counting, listed};
-use crate::wording::named;
+use crate::wording::text;
 use kafka_xray_codec::messages::{ProduceRequest, ProduceResponse};
 use kafka_xray_codec::records::Batch;
 use kafka_xray_codec::{ErrorCode, Str};
@@ -185,11 +184,7 @@ impl Stories {
 
 fn place(topic: &Str, id: [u8; 16], index: i32) -> Place {
     // A copy, since the name may share its frame's memory.
-    let name = match topic.to_str() {
-        Some(name) if name.len() <= MAX_NAME_BYTES => name.into(),
-        _ => named(topic).into(),
-    };
-    (index, id, name)
+    (index, id, Str::from(&*text(topic.as_bytes())))
 }
 
 fn record_count(batch: &Batch<'_>) -> u32 {
