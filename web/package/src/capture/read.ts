@@ -19,9 +19,8 @@ export async function* readCapture(
   const matches = frameMatcher(options.filter ?? {});
   for await (const entries of readEntries(sourcesOf(input), 'Bytes')) {
     for (const entry of entries) {
-      if (entry.type === 'frame' ? matches(entry) : entry.type === 'notice' || entry.type === 'report') {
-        yield entry as CaptureEvent;
-      }
+      if (entry.type === 'notice' || entry.type === 'report') yield entry;
+      else if (entry.type === 'frame' && matches(entry)) yield entry;
     }
   }
 }
