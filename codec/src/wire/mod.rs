@@ -6,5 +6,5 @@ mod varint;
 mod writer;
 
 pub use reader::Reader;
-pub use varint::{put_unsigned_varint, put_varint, put_varlong, unsigned_varint_len, varlong_len};
+pub use varint::{put_unsigned_varint, put_varlong, varlong_len};
 pub(crate) use writer::{Writer, copy_short};

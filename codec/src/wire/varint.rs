@@ -6,25 +6,13 @@ pub fn put_unsigned_varint(out: &mut Vec<u8>, value: u32) {
     put_base128(out, value.into());
 }
 
-/// Appends the zigzag varint of record fields.
-#[inline]
-pub fn put_varint(out: &mut Vec<u8>, value: i32) {
-    put_varlong(out, value.into());
-}
-
 /// Appends a 64-bit zigzag varint.
 #[inline]
 pub fn put_varlong(out: &mut Vec<u8>, value: i64) {
     put_base128(out, zigzag(value));
 }
 
-/// How many bytes [`put_unsigned_varint`] appends.
-#[inline]
-pub fn unsigned_varint_len(value: u32) -> usize {
-    base128_len(value.into())
-}
-
-/// How many bytes [`put_varlong`] or [`put_varint`] appends.
+/// How many bytes [`put_varlong`] appends.
 #[inline]
 pub fn varlong_len(value: i64) -> usize {
     base128_len(zigzag(value))
