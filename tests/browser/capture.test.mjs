@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { encodeRequest } from 'kafka-xray';
 import { writePcap } from 'kafka-xray/capture';
-import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/index.mjs';
+import { checkAccessibility, checkFitsWidth, holdBack, PHONE, pageTest } from './support/index.mjs';
 
 const SAMPLE = readFileSync(new URL('../fixtures/capture/transactions-lo.pcapng', import.meta.url));
 
@@ -12,9 +12,20 @@ const story = (page, name) =>
   page.getByRole('listbox', { name: 'Producers and members' }).getByRole('option', { name });
 
 async function drop(page, bytes) {
-  await frames(page).waitFor();
   const file = { name: 'mine.pcap', mimeType: 'application/octet-stream', buffer: Buffer.from(bytes) };
   await page.locator('input[type=file]').setInputFiles(file);
+}
+
+function produceRequests(count, clientId) {
+  const frame = encodeRequest({
+    api: 'Produce',
+    apiVersion: 9,
+    correlationId: 1,
+    clientId,
+    body: { acks: 0 },
+  });
+  const sent = (_, time) => ({ time, client: 'a', server: 'b', direction: 'request', frame });
+  return writePcap(Array.from({ length: count }, sent));
 }
 
 pageTest(
@@ -88,18 +99,20 @@ pageTest(
   { viewport: PHONE, colorScheme: 'dark' },
 );
 
+pageTest('an example that arrives late does not replace the file that was opened', async ({ page, open }) => {
+  const releaseExample = await holdBack(page, /\.gz$/);
+  await open('#/capture');
+  await drop(page, produceRequests(3, 'mine'));
+  await panel(page, 'Frames').getByText('3 frames', { exact: true }).waitFor();
+  await releaseExample();
+  await frames(page).press('End');
+  await panel(page, 'Frame 3: Produce v9 request').waitFor();
+});
+
 pageTest('a long capture turns pages, and its ids stay text', async ({ page, open }) => {
   const clientId = '<img src=x>';
-  const frame = encodeRequest({
-    api: 'Produce',
-    apiVersion: 9,
-    correlationId: 1,
-    clientId,
-    body: { acks: 0 },
-  });
-  const sent = (_, time) => ({ time, client: 'a', server: 'b', direction: 'request', frame });
   await open('#/capture');
-  await drop(page, writePcap(Array.from({ length: 20_002 }, sent)));
+  await drop(page, produceRequests(20_002, clientId));
   await page.getByRole('button', { name: 'Later frames' }).click();
   await panel(page, /Frame 20001/).waitFor();
   assert.equal(await frames(page).getByText(clientId).count(), 2);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dataBatch, markerBatch, RECORDED, repeated, segmentName } from '../node/support/logs.mjs';
-import { checkAccessibility, checkFitsWidth, PHONE, pageTest } from './support/index.mjs';
+import { checkAccessibility, checkFitsWidth, holdBack, PHONE, pageTest } from './support/index.mjs';
 
 const EXPECTED = JSON.parse(readFileSync(join(RECORDED, 'orders-0.expected.json')));
 
@@ -123,15 +123,23 @@ pageTest(
 );
 
 pageTest('reading can be cancelled, and started again', async ({ page, open }) => {
-  // Holding back the module keeps the reading under way for as long as the test needs.
-  const held = /log_bg.*\.wasm$/;
-  await page.context().route(held, () => {});
-  await Promise.all([page.context().waitForEvent('request', (it) => held.test(it.url())), open('#/log')]);
+  const releaseExample = await holdBack(page, /\.log$/);
+  await open('#/log');
   await page.getByRole('progressbar', { name: 'Reading the log' }).waitFor();
   await click(page, 'Cancel');
-  await page.context().unroute(held);
+  await releaseExample();
   await click(page, 'Read again');
   await rowsBecome(page, EXPECTED.highWatermark);
+});
+
+pageTest('an example that arrives late does not replace the file that was opened', async ({ page, open }) => {
+  const releaseExample = await holdBack(page, /\.log$/);
+  await open('#/log');
+  await choose(page, segmentName(0), Buffer.from(dataBatch(0, 7, 3)));
+  await rowsBecome(page, 3);
+  await releaseExample();
+  await page.getByLabel('Status').selectOption('aborted');
+  await page.getByText('No record passes these filters').waitFor();
 });
 
 pageTest('the label of an LSO at the first offset is not cut off', async ({ page, open }) => {

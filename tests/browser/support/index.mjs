@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import axe from 'axe-core';
 import { startBrowser } from './browser.mjs';
 
@@ -30,6 +31,20 @@ export function pageTest(name, body, options) {
 function untilAtRest(page) {
   const loading = page.locator('[aria-busy=true], [role=progressbar], .bytes-waiting');
   return loading.first().waitFor({ state: 'detached' });
+}
+
+/** Holds back the files that match. Gives a function that lets them through, and the page take them in. */
+export async function holdBack(page, pattern) {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.context().route(pattern, (route) => released.then(() => route.continue()));
+  return () => {
+    release();
+    // Nothing shows when a late file is rightly ignored. Too short a wait can only miss a fault.
+    return sleep(500);
+  };
 }
 
 /** Presses "Copy link" and gives the link. "Copied" shows only briefly, so the page watches for it. */

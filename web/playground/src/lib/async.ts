@@ -9,7 +9,10 @@ interface Async<Value> {
 
 type Task<Value> = () => Promise<Value> | Value;
 
-/** Runs `task` whenever `inputs` change, and ignores the results of earlier runs. */
+/**
+ * Runs `task` whenever `inputs` change, and ignores the results of earlier runs. Those still run on,
+ * so a task that changes what a worker holds must call it before its first `await`.
+ */
 export function useAsync<Value>(task: Task<Value> | null, inputs: DependencyList): Async<Value> {
   // biome-ignore lint/correctness/useExhaustiveDependencies: the caller lists what the task reads
   const current = useMemo(() => task && { task }, inputs);

@@ -1,4 +1,5 @@
 import { init, memberStateMachine } from 'kafka-xray/capture';
+import { fetchBytes } from '../../lib/files';
 import { type Call, serve } from '../../lib/serve';
 import type { Query } from './model';
 import { Store } from './store';
@@ -6,9 +7,10 @@ import { Store } from './store';
 let store = new Store(new Blob());
 
 const handlers = {
-  async open(file: Blob, call: Call) {
-    await init();
-    store = new Store(file);
+  /** Takes a file, or the address of the example. The page starts a new worker for each. */
+  async open(source: Blob | string, call: Call) {
+    const [file] = await Promise.all([typeof source === 'string' ? fetchBytes(source) : source, init()]);
+    store = new Store(new Blob([file]));
     return { ...(await store.open(call)), memberMachine: memberStateMachine() };
   },
   page: (query: Query, call: Call) => store.page(query, call),

@@ -1,7 +1,6 @@
 import { useState } from 'react';
 import exampleUrl from '../../../../../tests/fixtures/capture/clients.pcap.gz?url';
 import { useAsync } from '../../lib/async';
-import { fetchBytes } from '../../lib/files';
 import { useHandoff } from '../../lib/handoff';
 import type { CallProgress } from '../../lib/serve';
 import { isAbort, useWorker } from '../../lib/worker';
@@ -21,10 +20,9 @@ export default function CaptureView() {
   const worker = useWorker<Handlers>(
     () => new Worker(new URL('./capture.worker.ts', import.meta.url), { type: 'module' }),
   );
-  const { value, error, loading } = useAsync(async () => {
+  const { value, error, loading } = useAsync(() => {
     setProgress(undefined);
-    const file = source.file ?? new Blob([await fetchBytes(exampleUrl)]);
-    return worker.call('open', file, { onProgress: setProgress });
+    return worker.call('open', source.file ?? exampleUrl, { onProgress: setProgress });
   }, [source]);
 
   function open(file?: File) {

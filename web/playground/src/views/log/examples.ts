@@ -1,6 +1,3 @@
-import { fetchBytes } from '../../lib/files';
-import type { SentFile } from './open';
-
 const URLS = import.meta.glob<string>('../../../../../tests/fixtures/log/recorded/*-0/*', {
   query: '?url',
   import: 'default',
@@ -16,13 +13,15 @@ export const EXAMPLES = [
   { value: 'offsets', label: 'Consumer offsets', directories: ['__consumer_offsets-0'] },
 ];
 
-export function loadExample(directories: readonly string[]): Promise<SentFile[]> {
+export interface ExampleFile {
+  name: string;
+  url: string;
+}
+
+export function exampleFiles(directories: readonly string[]): ExampleFile[] {
   const files = Object.entries(URLS).map(([path, url]) => ({
     name: path.split('/').slice(-2).join('/'),
     url,
   }));
-  const wanted = files.filter(({ name }) =>
-    directories.some((directory) => name.startsWith(`${directory}/`)),
-  );
-  return Promise.all(wanted.map(async ({ name, url }) => ({ name, data: await fetchBytes(url) })));
+  return files.filter(({ name }) => directories.some((directory) => name.startsWith(`${directory}/`)));
 }

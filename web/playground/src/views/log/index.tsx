@@ -6,7 +6,7 @@ import { navigate, useRoute } from '../../lib/route';
 import type { CallProgress } from '../../lib/serve';
 import { isAbort, useWorker } from '../../lib/worker';
 import { Button, ErrorNotice, Notice, Panel, Progress, Select, View } from '../../ui';
-import { EXAMPLES, loadExample } from './examples';
+import { EXAMPLES, exampleFiles } from './examples';
 import type { Handlers } from './log.worker';
 import { openInLogView, type SentFile } from './open';
 import { Partitions } from './Partitions';
@@ -27,10 +27,10 @@ export default function LogView() {
   const known = given?.source === source ? given : undefined;
   const [progress, setProgress] = useState<CallProgress>();
 
-  const log = useAsync(async () => {
+  const log = useAsync(() => {
     setProgress(undefined);
     const input = {
-      files: files ?? (await loadExample(example?.directories ?? [])),
+      files: files ?? exampleFiles(example?.directories ?? []),
       highWatermark: known?.highWatermark,
     };
     return worker.call('open', input, { onProgress: setProgress });

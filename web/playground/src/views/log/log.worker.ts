@@ -10,7 +10,9 @@ import {
   type Transaction,
   type TransactionFilter,
 } from 'kafka-xray/log';
+import { fetchBytes } from '../../lib/files';
 import { type Call, serve } from '../../lib/serve';
+import type { ExampleFile } from './examples';
 import type { SentFile } from './open';
 
 /** A step of one transactional id, from `__transaction_state`. */
@@ -47,9 +49,19 @@ function preview(record: LogRecord): LogRecord {
   return { ...record, key: cut(record.key), value: cut(record.value), headers: [] };
 }
 
+async function fetched(file: SentFile | ExampleFile): Promise<SentFile> {
+  return 'url' in file ? { name: file.name, data: await fetchBytes(file.url) } : file;
+}
+
 const handlers = {
-  async open({ files, highWatermark }: { files: SentFile[]; highWatermark?: bigint }, call: Call) {
-    const log = await openLog(files, { highWatermark, ...latest('open', call) });
+  async open(
+    { files, highWatermark }: { files: (SentFile | ExampleFile)[]; highWatermark?: bigint },
+    call: Call,
+  ) {
+    const options = { highWatermark, ...latest('open', call) };
+    const log = await openLog(await Promise.all(files.map(fetched)), options);
+    // A later call may have come after the last read.
+    options.signal?.throwIfAborted();
     partitions = log.partitions;
     return { summaries: partitions.map(({ summary }) => summary), ignored: log.ignored };
   },
