@@ -1,6 +1,7 @@
 // Drives Chromium, and records everything that a well-behaved page never does.
 import { chromium } from 'playwright-core';
 import { findChromium } from '../../../pkg-scripts/system.mjs';
+import { delayWorkerCalls } from './jitter.mjs';
 import { serveSite } from './site.mjs';
 
 export const LAPTOP = { width: 1366, height: 768 };
@@ -29,6 +30,7 @@ async function watchedPage(browser, siteUrl, options) {
     ...options,
   });
   context.setDefaultTimeout(45_000);
+  await delayWorkerCalls(context);
 
   const problems = [];
   // Chromium reports violations of the content security policy as console errors.

@@ -5,6 +5,7 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { delayResponse } from './jitter.mjs';
 
 const ROOT = fileURLToPath(new URL('../../../dist/playground', import.meta.url));
 const PREFIX = '/some/sub-path/';
@@ -24,6 +25,7 @@ export async function serveSite() {
     const { pathname } = new URL(request.url, 'http://localhost');
     const file = join(ROOT, pathname.slice(PREFIX.length) || 'index.html');
     const body = pathname.startsWith(PREFIX) && (await readFile(file).catch(() => false));
+    await delayResponse();
     if (!body) return response.writeHead(404).end();
     response.writeHead(200, { 'content-type': TYPES[extname(file)] ?? 'application/octet-stream' });
     response.end(body);
