@@ -1,7 +1,7 @@
 //! Writes the JavaScript that moves each struct between an object and the tape.
 //!
-//! These functions know names and order only. One object literal per struct lets the engine give
-//! every object its final shape at once, which a loop over a table cannot.
+//! These functions know only names, order and the defaults of tagged fields. One object literal per
+//! struct lets the engine give every object its final shape at once, which a loop over a table cannot.
 
 use crate::model::{Field, Protocol, Struct};
 use anyhow::Result;
@@ -55,17 +55,19 @@ impl Functions {
         let mut tagged = String::new();
         for field in &schema.fields {
             let read = self.read(field);
-            members.push(format!("{}: {read}", field.name));
-            if let Some(tag) = field.tag {
-                tagged += &format!(" if (tag === {tag}) o.{} = {read};", field.name);
-            }
+            let Some(tag) = field.tag else {
+                members.push(format!("{}: {read}", field.name));
+                continue;
+            };
+            members.push(default_member(field));
+            tagged += &format!(" if (tag === {tag}) o.{} = {read};", field.name);
         }
         let literal = format!("{{ {} }}", members.join(", "));
         let code = if tagged.is_empty() {
             format!("(t) => t.end({literal})")
         } else {
             format!(
-                "(t) => {{ const o = {literal}; for (let tag = t.nextTag(o); tag >= 0; tag = t.nextTag(o)) {{{tagged} }} return o; }}"
+                "(t) => {{ const o: Record<string, unknown> = {literal}; for (let tag = t.nextTag(o); tag >= 0; tag = t.nextTag(o)) {{{tagged} }} return o; }}"
             )
         };
         self.define("Read", code)
@@ -104,4 +106,23 @@ impl Functions {
         };
         self.define("Write", code)
     }
+}
+
+/// A tagged field is usually absent, and a literal costs far less than reading it from the tape.
+fn default_member(field: &Field) -> String {
+    let value = match (field.ty.as_str(), &field.children) {
+        _ if field.null_by_default => "null".to_owned(),
+        _ if field.is_array => "[]".to_owned(),
+        (_, Some(children)) => {
+            let members: Vec<String> = children.fields.iter().map(default_member).collect();
+            format!("{{ {} }}", members.join(", "))
+        }
+        ("bool", _) => (field.default != 0).to_string(),
+        ("int64", _) => format!("{}n", field.default),
+        ("string", _) => "''".to_owned(),
+        ("uuid", _) => "'AAAAAAAAAAAAAAAAAAAAAA'".to_owned(),
+        ("bytes" | "records", _) => "new Uint8Array(0)".to_owned(),
+        _ => field.default.to_string(),
+    };
+    format!("{}: {value}", field.name)
 }

@@ -1,4 +1,5 @@
-//! Lays a decoded message out for `tape-reader.ts`: every field in order, defaults included.
+//! Lays a decoded message out for `tape-reader.ts`: every untagged field in order, defaults included,
+//! and then the tagged ones that are present.
 
 use kafka_xray_codec::{
     Error, ErrorKind, Result, Uuid,
@@ -111,6 +112,9 @@ impl Visitor<'_> for TapeOut {
 
     #[inline(always)]
     fn absent_field(&mut self, field: &'static Field) {
+        if field.tag.is_some() {
+            return;
+        }
         match Scalar::default_of(field) {
             Some(value) => self.scalar(value, 0..0),
             None => visit::default_value(field, self),
