@@ -12,7 +12,8 @@ use crate::{
     },
 };
 use kafka_xray_codec::{
-    Bytes, Error, messages::producer_snapshot::ProducerEntry, records::peek_size,
+    Bytes, Error, frame::is_packet_capture, messages::producer_snapshot::ProducerEntry,
+    records::peek_size,
 };
 use std::collections::BTreeMap;
 
@@ -285,6 +286,8 @@ fn why_unused(head: &[u8]) -> &'static str {
         "ignored: it is empty"
     } else if is_archive {
         "ignored: it is an archive; unpack it first"
+    } else if is_packet_capture(head) {
+        "ignored: it is a packet capture; open it with the capture command or the Capture view"
     } else if memchr::memmem::find(head, b"| offset: ").is_some() {
         "ignored: this dump lacks the lines that start with baseOffset, which name the producers"
     } else {

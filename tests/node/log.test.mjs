@@ -4,6 +4,7 @@ import { createReadStream, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { committedRecords, decodeResponse, encodeBatch } from 'kafka-xray';
+import { writePcap } from 'kafka-xray/capture';
 import { dumpLog, openLog } from 'kafka-xray/log';
 import { resealed } from './support/batch-bytes.mjs';
 import {
@@ -363,6 +364,7 @@ describe('the interface', () => {
 
   test('refuses what is no log, and misspelt options', async () => {
     await assert.rejects(openLog('GET / HTTP/1.1\r\nHost: example\r\n\r\n'), { code: 'NOT_KAFKA' });
+    await assert.rejects(openLog(writePcap([])), /packet capture/);
     await assert.rejects(openLog(42), { code: 'INVALID_VALUE' });
     await assert.rejects(openLog(recorded('orders-0'), { highWaterMark: 1 }), { code: 'INVALID_VALUE' });
     const partition = await first(recorded('orders-0'));

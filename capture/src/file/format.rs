@@ -1,7 +1,7 @@
 //! The records of pcap and the blocks of pcapng.
 
 use crate::limits::{MAX_BLOCK_BYTES, MAX_INTERFACES};
-use kafka_xray_codec::{Error, ErrorKind, Result};
+use kafka_xray_codec::{Error, ErrorKind, Result, records::peek_size};
 use pcap_parser::{
     Block, InterfaceDescriptionBlock, Linktype, OptionCode, PcapHeader, parse_block_be,
     parse_block_le, parse_pcap_frame, parse_pcap_frame_be, parse_pcap_frame_modified,
@@ -169,6 +169,7 @@ impl Section {
         }))
     }
 
+    #[inline(never)]
     fn describe(&mut self, description: &InterfaceDescriptionBlock<'_>) -> Result<()> {
         if self.interfaces.len() == MAX_INTERFACES {
             let message = format!("the file describes more than {MAX_INTERFACES} interfaces");
@@ -242,6 +243,9 @@ pub(super) fn not_a_capture(bytes: &[u8]) -> Error {
         [0xff, 0xfe, ..] => "it is UTF-16 text, which PowerShell's > makes of binary output",
         _ if bytes.iter().take(64).all(is_text) => {
             "it is text. Write packets with tcpdump -w FILE, or give a hex dump to decode"
+        }
+        [0, 0, ..] if matches!(peek_size(bytes), Ok(Some(_))) => {
+            "it looks like a log segment, so open it with the log command or the Log view"
         }
         _ => "it does not start with the magic number of either",
     };

@@ -71,13 +71,14 @@ fn cut_or_damaged_gzip_gives_what_it_can() {
 
 #[test]
 fn names_what_a_file_is_instead() {
-    let cases: [(&[u8], &str); 5] = [
+    let cases: [(&[u8], &str); 6] = [
         (b"", "it is empty"),
         (
             b"12:00:00.000 IP 127.0.0.1.9092 > 127.0.0.1.50000: Flags [P.]",
             "it is text",
         ),
         (b"\x28\xb5\x2f\xfd....", "zstd"),
+        (b"\0\0\0\0\0\0\0\x28\0\0\x01\0\0\0\0\0\x02", "log segment"),
         (b"\x00\x01\x02\x03\x04", "magic number"),
         (&recorded_file()[..10], "cut short"),
     ];

@@ -3,7 +3,7 @@
 mod size;
 mod typed;
 
-pub use size::{declared_size, foreign_protocol};
+pub use size::{declared_size, foreign_protocol, is_packet_capture};
 pub(crate) use typed::expect_api;
 pub use typed::{Body, Request, Response};
 

@@ -17,6 +17,16 @@ pub fn foreign_protocol(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
+/// Whether `bytes` start like a pcap or pcapng file.
+pub fn is_packet_capture(bytes: &[u8]) -> bool {
+    matches!(
+        bytes,
+        [0xd4 | 0x4d, 0xc3 | 0x3c, 0xb2, 0xa1, ..]
+            | [0xa1, 0xb2, 0xc3 | 0x3c, ..]
+            | [0x0a, 0x0d, 0x0d, 0x0a, ..]
+    )
+}
+
 /// Reads the size at the start of `bytes`: how many bytes of frame follow those four.
 #[inline]
 pub fn declared_size(bytes: &[u8], limits: &Limits) -> Result<usize> {

@@ -244,9 +244,7 @@ fn recognise(bytes: &[u8], is_stated: bool, limits: &Limits) -> Option<Error> {
             return frame::declared_size(bytes, limits).err();
         }
         _ if is_stated => return None,
-        [0xd4 | 0x4d, 0xc3 | 0x3c, 0xb2, 0xa1, ..]
-        | [0xa1, 0xb2, 0xc3 | 0x3c, ..]
-        | [0x0a, 0x0d, 0x0d, 0x0a, ..] => {
+        _ if frame::is_packet_capture(bytes) => {
             "this is a packet capture: open it with the capture command or the Capture view"
         }
         [0x1f, 0x8b, 8, ..] => "this is a gzip file: decompress it first",
