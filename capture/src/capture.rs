@@ -109,6 +109,7 @@ impl Capture {
         true
     }
 
+    #[inline(never)]
     fn pass_over(&mut self, cause: Unread, stamp: Stamp) {
         if cause == Unread::NotTcp {
             return;
@@ -130,6 +131,7 @@ impl Capture {
         }
     }
 
+    #[inline(never)]
     fn locate(&self, error: &Error) -> Problem {
         let position = self.file.position();
         let unpacked = if self.file.is_compressed() {
@@ -151,6 +153,7 @@ impl Capture {
         }
     }
 
+    #[inline(never)]
     fn stop(&mut self, damage: Option<Problem>) {
         self.sessions.output.report.damage = damage;
         self.file = FileReader::default();

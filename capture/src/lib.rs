@@ -29,6 +29,9 @@
 //! # Ok::<(), kafka_xray_codec::Error>(())
 //! ```
 
+// A JavaScript engine optimises a whole wasm function once any part of it is hot, and for a large one
+// that takes longer than most captures do. So rare paths and each API's handler are `inline(never)`.
+
 mod capture;
 mod event;
 mod file;

@@ -44,6 +44,7 @@ impl Unread {
     }
 }
 
+#[inline(never)]
 pub(crate) fn segment<'a>(packet: &Packet<'a>) -> Result<Segment<'a>, Unread> {
     let sliced = slice(packet.link, packet.data)?;
     let (source, destination, declared, ip): (IpAddr, IpAddr, _, _) = match &sliced.net {

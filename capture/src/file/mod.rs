@@ -90,6 +90,7 @@ impl FileReader {
         Ok(length.filter(|length| *length <= self.buffer.len()))
     }
 
+    #[inline(never)]
     fn decompress_more(&mut self) -> Result<bool> {
         if let Some(error) = self.gzip_error.take() {
             return Err(error);
@@ -103,6 +104,7 @@ impl FileReader {
         }))
     }
 
+    #[inline(never)]
     fn out_of_input(&mut self) -> Result<Read<'static>> {
         if !self.ended {
             return Ok(Read::NeedsInput);

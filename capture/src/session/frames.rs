@@ -146,6 +146,7 @@ impl Exchanges {
         self.pairing.await_response(exchange, request);
     }
 
+    #[inline(never)]
     fn unanswered(
         &self,
         exchange: Exchange,
@@ -249,6 +250,7 @@ fn answer(
     output.stories.response(frame, request.asked, errors);
 }
 
+#[inline(never)]
 fn explain_unpaired(frame: &mut Frame) {
     let correlation_id = frame.bytes.get(4..).and_then(|header| header.first_chunk());
     let error = match (frame.direction, correlation_id) {

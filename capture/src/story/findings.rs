@@ -31,6 +31,7 @@ impl Findings {
         self.0.into_values()
     }
 
+    #[inline(never)]
     pub(super) fn retry(&mut self, story: Story, frame: &mut Frame, earlier: Attempt) {
         frame.retry_of = Some(earlier.frame);
         let api = frame.api.unwrap_or_default();
@@ -57,6 +58,7 @@ impl Findings {
         }
     }
 
+    #[inline(never)]
     pub(super) fn init_unanswered(&mut self, story: Story, frame: u32, ending: &str) {
         self.add((story, FindingKind::InitUnanswered, "", 0), &[frame], || {
             format!("InitProducerId got no answer: {ending}. A producer sends no records until it has one.")

@@ -94,6 +94,7 @@ impl Asked {
 
 impl Stories {
     /// `can_be_answered` is false where the capture lacks the server's side.
+    #[inline(never)]
     pub(crate) fn request(&mut self, frame: &mut Frame, can_be_answered: bool) -> Asked {
         let question = match ApiKey(frame.api_key.unwrap_or(-1)) {
             _ if frame.error.is_some() => None,
@@ -140,6 +141,7 @@ impl Stories {
         self.remembered -= asked.weight();
     }
 
+    #[inline(never)]
     pub(crate) fn response(&mut self, frame: &mut Frame, mut asked: Asked, errors: &[ErrorCode]) {
         self.release(&asked);
         frame.steps = asked.stories.iter().map(|story| step(*story)).collect();
@@ -247,8 +249,6 @@ impl<K: Ord, V: Default> Table<K, V> {
     }
 }
 
-// A JavaScript engine optimises a whole wasm function once any part of it is hot, which for one
-// that held every decoder would take longer than most captures do.
 #[inline(never)]
 fn request_body<B: Body>(frame: &Frame) -> Option<B> {
     Request::<B>::decode_with_limits(&frame.bytes, &STORY_LIMITS)

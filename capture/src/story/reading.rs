@@ -10,6 +10,7 @@ use kafka_xray_codec::{ApiKey, ErrorCode, Uuid};
 const READ_COMMITTED: i8 = 1;
 
 impl Stories {
+    #[inline(never)]
     pub(super) fn fetch(&mut self, frame: &mut Frame) -> Option<Question> {
         let body: FetchRequest = request_body(frame)?;
         frame.summary = listed(body.topics.iter().flat_map(|topic| {
@@ -37,6 +38,7 @@ impl Stories {
         Some(())
     }
 
+    #[inline(never)]
     fn learn_topics(&mut self, body: MetadataResponse) {
         for topic in body.topics {
             if let Some(name) = topic
@@ -48,6 +50,7 @@ impl Stories {
         }
     }
 
+    #[inline(never)]
     fn describe_fetched(&self, body: &FetchResponse) -> String {
         listed(body.responses.iter().flat_map(|topic| {
             topic

@@ -27,6 +27,7 @@ pub(super) enum Addition {
 }
 
 impl Stories {
+    #[inline(never)]
     pub(super) fn transaction_request(
         &mut self,
         key: ApiKey,
@@ -71,6 +72,7 @@ impl Stories {
         Some(question)
     }
 
+    #[inline(never)]
     pub(super) fn transaction_response(
         &mut self,
         frame: &mut Frame,
@@ -129,6 +131,7 @@ impl Stories {
         Some(())
     }
 
+    #[inline(never)]
     pub(super) fn find_coordinator(&mut self, frame: &mut Frame) -> Option<Question> {
         let body: FindCoordinatorRequest = request_body(frame)?;
         let keys = if body.coordinator_keys.is_empty() {
@@ -210,6 +213,7 @@ impl Stories {
     }
 
     /// Calls out an error that says the producer's epoch is too old.
+    #[inline(never)]
     pub(super) fn refused(
         &mut self,
         story: Story,
@@ -237,6 +241,7 @@ impl Stories {
         Some(())
     }
 
+    #[inline(never)]
     fn init(&mut self, frame: &mut Frame) -> Option<Question> {
         let body: InitProducerIdRequest = request_body(frame)?;
         let is_transactional = body.transactional_id.is_some();
@@ -266,6 +271,7 @@ impl Stories {
         Some(Question::Init(story))
     }
 
+    #[inline(never)]
     fn initialised(&mut self, story: Story, frame: &mut Frame, asked: &Asked) -> Option<()> {
         let body = response_body(frame)
             .filter(|body: &InitProducerIdResponse| body.error_code == ErrorCode::NONE)?;
@@ -280,6 +286,7 @@ impl Stories {
             .map(|mut turn| turn.initialise(identity))
     }
 
+    #[inline(never)]
     fn add_partitions(&mut self, frame: &mut Frame) -> Option<Question> {
         let body: AddPartitionsToTxnRequest = request_body(frame)?;
         // From version 4 it is a leader that asks, about a Produce which tells the story itself.
@@ -321,6 +328,7 @@ impl Stories {
         Some(Question::Add(story, identity, Addition::Partitions(names)))
     }
 
+    #[inline(never)]
     fn add_group(
         &mut self,
         frame: &mut Frame,
@@ -337,6 +345,7 @@ impl Stories {
         ))
     }
 
+    #[inline(never)]
     fn markers(&mut self, frame: &mut Frame) -> Option<Question> {
         let body: WriteTxnMarkersRequest = request_body(frame)?;
         let markers = (body.markers.iter()).map(|marker| {
@@ -363,6 +372,7 @@ impl Stories {
     }
 
     /// A producer has one request of each coordinator API in flight, so its like is a retry.
+    #[inline(never)]
     pub(super) fn attempt(
         &mut self,
         story: Story,

@@ -38,6 +38,7 @@ pub(super) struct RecentBatch {
 }
 
 impl Stories {
+    #[inline(never)]
     pub(super) fn produce(&mut self, frame: &mut Frame) -> Option<Question> {
         let body: ProduceRequest = request_body(frame)?;
         let batches = body.topic_data.iter().flat_map(|topic| {
@@ -81,6 +82,7 @@ impl Stories {
         Some(Question::Produce(sent))
     }
 
+    #[inline(never)]
     pub(super) fn produced(
         &mut self,
         frame: &mut Frame,

@@ -192,6 +192,7 @@ impl Reassembler {
     }
 
     /// The id of the open flow that takes this segment, opening one if need be.
+    #[inline(never)]
     fn flow_for(&mut self, ends: Ends, side: Side, segment: &Segment<'_>) -> Option<u64> {
         let is_full = self.flows.len() >= MAX_OPEN_CONNECTIONS;
         match self.flows.get_mut(&ends) {
@@ -211,6 +212,7 @@ impl Reassembler {
         Some(self.flows_opened)
     }
 
+    #[inline(never)]
     fn accept(&mut self, timer: Timer, side: Side, segment: &Segment<'_>) {
         let (mut is_waiting, mut is_finished, mut was_reset) = (false, false, false);
         self.with_flow(timer.ends, |flow, mut deliver| {
@@ -281,6 +283,7 @@ impl Reassembler {
             .is_some_and(|flow| flow.id == timer.flow)
     }
 
+    #[inline(never)]
     fn expire(&mut self, timer: Timer, patient: bool) {
         if !self.is_current(timer) {
             return;
@@ -308,6 +311,7 @@ impl Reassembler {
         });
     }
 
+    #[inline(never)]
     fn forget_idle(&mut self) {
         let rank = |flow: &Flow| (!flow.is_closed, flow.last_packet);
         let mut ranks: Vec<_> = self.flows.values().map(rank).collect();
