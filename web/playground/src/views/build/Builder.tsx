@@ -1,6 +1,7 @@
 import { describeMessage } from 'kafka-xray';
 import { useDeferredValue, useMemo, useState } from 'react';
 import { ByteInspector, bytesHref } from '../../components/bytes';
+import { ForgottenHandoff } from '../../components/ForgottenHandoff';
 import { apiHelp } from '../../help';
 import { Button, CopyButton, Notice, Panel, View } from '../../ui';
 import { Chooser } from './Chooser';
@@ -53,6 +54,7 @@ export function Builder({ start }: { start: Work }) {
         />
       }
     >
+      {work === start && <ForgottenHandoff view="build" />}
       <Chooser
         draft={draft}
         compareWith={compareWith}

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { ForgottenHandoff } from '../../components/ForgottenHandoff';
 import { useAsync } from '../../lib/async';
 import { formatBytes } from '../../lib/format';
 import { useHandoff } from '../../lib/handoff';
@@ -53,6 +54,7 @@ export default function LogView() {
       actions={examples}
     >
       <Source onOpen={openInLogView} onAdd={files && ((more) => openInLogView(merged(files, more)))} />
+      <ForgottenHandoff view="log" />
       {log.loading && (
         <Panel>
           <Progress
