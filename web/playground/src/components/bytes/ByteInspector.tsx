@@ -51,7 +51,7 @@ export function ByteInspector({ bytes: given, as, ...look }: Props) {
     </>
   );
   return (
-    <div className="stack">
+    <div className="stack" aria-busy={ranked.loading}>
       {reading.fault && <FaultNotice fault={reading.fault} />}
       <Explorer {...{ worker, bytes, reading, showSecrets, heading }} {...look} />
     </div>

@@ -1,5 +1,13 @@
 import type { Reading } from 'kafka-xray';
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState, useSyncExternalStore } from 'react';
+import {
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useRef,
+  useState,
+  useSyncExternalStore,
+} from 'react';
 import { useAsync } from '../../lib/async';
 import { classes } from '../../lib/classes';
 import { formatBytes } from '../../lib/format';
@@ -76,7 +84,8 @@ function useSelection(model: FieldTreeModel, select: Look['select'], onError: (e
     if (typeof select === 'number') choose(model.loadByte(select, undefined).then(or), select);
     else choose(model.loadPath(select ?? selection?.node.path ?? '').then(or));
   });
-  useEffect(() => follow(model, select), [model, select]);
+  // A later effect could overrule a click or a key that came in between.
+  useLayoutEffect(() => follow(model, select), [model, select]);
 
   return { selection: selection?.model === model ? selection : undefined, choose };
 }
@@ -93,8 +102,8 @@ interface PanesProps extends Look {
 
 function Panes({ model, masked, busy, label, select, marks, compact, heading }: PanesProps) {
   const rows = useSyncExternalStore(model.subscribe, () => model.rows);
-  const [error, setError] = useState<unknown>();
-  const onError = (error: unknown) => isAbort(error) || setError(error);
+  const [failure, setFailure] = useState<{ model: FieldTreeModel; error: unknown }>();
+  const onError = (error: unknown) => isAbort(error) || setFailure({ model, error });
   const { selection, choose } = useSelection(model, select, onError);
   const [hovered, setHovered] = useState<FieldNode>();
   const node = selection?.node;
@@ -163,7 +172,7 @@ function Panes({ model, masked, busy, label, select, marks, compact, heading }: 
           />
         </div>
         <div className="bytes-pane bytes-pane-details" aria-live="polite">
-          {error !== undefined && <ErrorNotice error={error} />}
+          {failure?.model === model && <ErrorNotice error={failure.error} />}
           {node && <FieldDetails node={node} />}
         </div>
       </div>

@@ -34,16 +34,18 @@ export function Explorer({ opened, memberMachine, worker }: Props) {
   /** Counts the times that the filters were reset, which empties their fields. */
   const [resets, setResets] = useState(0);
   const [progress, setProgress] = useState<CallProgress>();
+  const wanted = stories.find(({ id }) => id === query.filter.story);
   const {
     value: page,
     error,
     loading,
-  } = useAsync(() => {
+  } = useAsync(async () => {
     setProgress(undefined);
-    return worker.call('page', query, { onProgress: setProgress });
+    return { ...(await worker.call('page', query, { onProgress: setProgress })), story: wanted };
   }, [query]);
 
-  const story = stories.find(({ id }) => id === query.filter.story);
+  // Until the next page comes, the rows on show belong to the story before.
+  const story = page ? page.story : wanted;
   const rows = page?.rows ?? [];
   const row =
     rows.find(({ number }) => number === chosen) ?? rows.find(({ entered }) => entered.length > 0) ?? rows[0];
@@ -53,7 +55,7 @@ export function Explorer({ opened, memberMachine, worker }: Props) {
 
   function show(storyId: number | undefined, frame?: number) {
     setChosen(frame);
-    const isOnPage = storyId === query.filter.story && rows.some(({ number }) => number === frame);
+    const isOnPage = !loading && storyId === story?.id && rows.some(({ number }) => number === frame);
     if (isOnPage) return;
     setQuery({ filter: { story: storyId }, place: frame === undefined ? { page: 0 } : { frame } });
     setResets(resets + 1);
@@ -67,7 +69,7 @@ export function Explorer({ opened, memberMachine, worker }: Props) {
   function refilter(filter: FrameFilter) {
     const { transactionalId } = filter;
     const named = stories.find(({ producer }) => producer && producer.transactionalId === transactionalId);
-    const next = transactionalId === query.filter.transactionalId ? story : (named ?? story);
+    const next = transactionalId === query.filter.transactionalId ? wanted : (named ?? wanted);
     setQuery({ filter: { ...filter, story: next?.id }, place: { page: 0 } });
   }
 
@@ -80,7 +82,7 @@ export function Explorer({ opened, memberMachine, worker }: Props) {
       <Findings findings={report.findings} stories={stories} onShow={showFinding} />
       <div className="capture-explorer" ref={explorer}>
         <div className="stack">
-          <StoryList stories={stories} selected={story} onSelect={(next) => show(next?.id)} />
+          <StoryList stories={stories} selected={wanted} onSelect={(next) => show(next?.id)} />
           {machine && (
             <Panel
               title={story?.member ? 'Member state' : 'Coordinator state'}
@@ -118,12 +120,14 @@ export function Explorer({ opened, memberMachine, worker }: Props) {
             <Filters key={resets} opened={opened} onChange={refilter} />
             {loading && progress && <Progress label="Reading the file again" {...progress} />}
             {error !== undefined && <ErrorNotice error={error} />}
-            {row && <Frames rows={rows} selected={row.number} onSelect={setChosen} />}
-            {page?.total === 0 && (
-              <Empty title="No frame matches">
-                {story && <Button onClick={searchAll}>Look in all frames</Button>}
-              </Empty>
-            )}
+            <div aria-busy={loading}>
+              {row && <Frames rows={rows} selected={row.number} onSelect={setChosen} />}
+              {page?.total === 0 && (
+                <Empty title="No frame matches">
+                  {story && <Button onClick={searchAll}>Look in all frames</Button>}
+                </Empty>
+              )}
+            </div>
           </Panel>
         </div>
       </div>

@@ -22,14 +22,15 @@ export function FrameDetails({ row, worker, onShow }: Props) {
     value: frame,
     error,
     loading,
-  } = useAsync(() => {
+  } = useAsync(async () => {
     setProgress(undefined);
-    return worker.call('frame', row.number, { onProgress: setProgress });
+    const found = await worker.call('frame', row.number, { onProgress: setProgress });
+    return found && { ...found, isUnanswered: row.isUnanswered };
   }, [row.number]);
   if (error !== undefined) return <ErrorNotice title={`Cannot read frame ${row.number}`} error={error} />;
   if (loading && progress)
     return <Progress label={`Reading frame ${row.number} from the file`} {...progress} />;
-  if (!frame) return null;
+  if (!frame) return <div aria-busy={loading} />;
 
   const name = `${titleOf(frame)}${frame.apiKey === null ? '' : ` ${frame.direction}`}`;
   const link = (label: string, number: number | null) =>
@@ -48,11 +49,11 @@ export function FrameDetails({ row, worker, onShow }: Props) {
         </>
       }
     >
-      <div className="stack">
+      <div className="stack" aria-busy={loading}>
         <p className="capture-overview muted small">
           {formatTime(frame.time)}, packet {frame.packet}, connection {frame.connection} from {frame.client}{' '}
           to {frame.server}.{frame.latencyMs !== null && ` Answered in ${formatDuration(frame.latencyMs)}.`}
-          {row.isUnanswered && ' The capture has no response to it.'}
+          {frame.isUnanswered && ' The capture has no response to it.'}
           {frame.saslToken && ' Its bytes are overwritten, because they may hold a password.'}
         </p>
         {frame.error && (

@@ -72,14 +72,16 @@ export default function Inspect() {
       {isEmpty && examples.length > 0 && (
         <Empty title="Nothing to inspect yet">Paste some bytes, or open a recorded frame.</Empty>
       )}
-      {found && (
-        <Findings
-          {...{ worker, found, showSecrets }}
-          as={source.as}
-          onState={(as) => setSource({ ...source, as, isChosen: true })}
-          onShowSecrets={(show) => setSecretsShownFor(show ? found.paste : undefined)}
-        />
-      )}
+      <div className="stack" aria-busy={finding.loading}>
+        {found && (
+          <Findings
+            {...{ worker, found, showSecrets }}
+            as={source.as}
+            onState={(as) => setSource({ ...source, as, isChosen: true })}
+            onShowSecrets={(show) => setSecretsShownFor(show ? found.paste : undefined)}
+          />
+        )}
+      </div>
     </View>
   );
 }

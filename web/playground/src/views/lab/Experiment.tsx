@@ -66,7 +66,7 @@ function Takes({ simulator, name, first }: Omit<Props, 'link'> & { first: Take }
       setTake({ trial, at: place(trial.run) });
       return true;
     } catch (failure) {
-      if (!isAbort(failure)) setError(failure);
+      if (mine === latestChange.current && !isAbort(failure)) setError(failure);
       return false;
     } finally {
       if (mine === latestChange.current) setBusy(false);
@@ -75,6 +75,11 @@ function Takes({ simulator, name, first }: Omit<Props, 'link'> & { first: Take }
 
   const before = earlier.at(-1);
   function undo() {
+    if (busy) {
+      // The last change is the one that is still running.
+      latestChange.current++;
+      return setBusy(false);
+    }
     if (before) setTake(before);
     setEarlier(earlier.slice(0, -1));
     setError(undefined);

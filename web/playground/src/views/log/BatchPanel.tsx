@@ -49,7 +49,7 @@ export function BatchPanel({ session, place, onClose }: Props) {
         meta={`${file}, position ${place.position}`}
         actions={<IconButton icon="close" label="Close the batch" onClick={close} />}
       >
-        <div className="stack">
+        <div className="stack" aria-busy={bytes.loading}>
           {!isDamage && <Outline batch={place} />}
           {bytes.error !== undefined && <ErrorNotice error={bytes.error} />}
           {bytes.value === null && (

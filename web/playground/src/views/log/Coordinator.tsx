@@ -20,7 +20,10 @@ export function Coordinator({ session, onOpen }: Props) {
   const { worker, partition } = session;
   const [text, setText] = useState('');
   const [chosen, setChosen] = useState('');
-  const { value, error } = useAsync(() => worker.call('histories', { partition, text }), [session, text]);
+  const { value, error, loading } = useAsync(
+    () => worker.call('histories', { partition, text }),
+    [session, text],
+  );
   const ids = [...(value?.byId.keys() ?? [])];
   const id = value?.byId.has(chosen) ? chosen : ids[0];
   const steps = id === undefined ? undefined : value?.byId.get(id);
@@ -45,7 +48,9 @@ export function Coordinator({ session, onOpen }: Props) {
         </p>
       )}
       {value && !steps && <Empty title="No transactional id was found" />}
-      {steps && <Playback key={id} steps={steps} onOpen={onOpen} />}
+      <div aria-busy={loading}>
+        {steps && <Playback key={`${id} ${steps.length}`} steps={steps} onOpen={onOpen} />}
+      </div>
     </div>
   );
 }

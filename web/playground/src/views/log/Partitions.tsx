@@ -1,6 +1,7 @@
 import type { BatchInfo, Damage, Note, Summary } from 'kafka-xray/log';
 import { useMemo, useState } from 'react';
-import { Panel, Select, Tabs } from '../../ui';
+import { useAsync } from '../../lib/async';
+import { ErrorNotice, Panel, Select, Tabs } from '../../ui';
 import { BatchPanel } from './BatchPanel';
 import { Coordinator } from './Coordinator';
 import { Evidence } from './Evidence';
@@ -64,9 +65,16 @@ function Partition({ session, ignored, onHighWatermark }: PartitionProps) {
   const [tab, setTab] = useState(isCoordinator ? 'coordinator' : 'records');
   const [fields, setFields] = useState(NO_FILTERS);
   const filter = useMemo(() => toFilter(fields), [fields]);
-  const [opened, setOpened] = useState<BatchInfo | Damage>();
-  const openAt = (offset: bigint) =>
-    worker.call('batchAt', { partition, offset }).then(setOpened, () => setOpened(undefined));
+  const [wanted, setWanted] = useState<{ place: BatchInfo | Damage } | { offset: bigint }>();
+  const lookup = useAsync(
+    wanted
+      ? async () => ('place' in wanted ? wanted.place : worker.call('batchAt', { partition, ...wanted }))
+      : null,
+    [session, wanted],
+  );
+  const opened = lookup.value;
+  const open = (place: BatchInfo | Damage) => setWanted({ place });
+  const openAt = (offset: bigint) => setWanted({ offset });
   const tabs = [
     ...(isCoordinator ? [{ value: 'coordinator', label: 'Coordinator' }] : []),
     { value: 'records', label: 'Records' },
@@ -80,10 +88,11 @@ function Partition({ session, ignored, onHighWatermark }: PartitionProps) {
         <Strip
           session={session}
           opened={opened && 'baseOffset' in opened ? opened : undefined}
-          onOpen={setOpened}
+          onOpen={open}
         />
       )}
-      {opened && <BatchPanel session={session} place={opened} onClose={() => setOpened(undefined)} />}
+      {lookup.error !== undefined && <ErrorNotice title="The batch could not be read" error={lookup.error} />}
+      {opened && <BatchPanel session={session} place={opened} onClose={() => setWanted(undefined)} />}
       <Explanation verdict={summary.verdict} />
       {!isEmpty && (
         <Panel title={isCoordinator ? 'What the coordinator wrote' : 'What consumers get'}>
@@ -105,7 +114,7 @@ function Partition({ session, ignored, onHighWatermark }: PartitionProps) {
           </Tabs>
         </Panel>
       )}
-      <Evidence summary={summary} ignored={ignored} onOpen={setOpened} onHighWatermark={onHighWatermark} />
+      <Evidence summary={summary} ignored={ignored} onOpen={open} onHighWatermark={onHighWatermark} />
     </>
   );
 }

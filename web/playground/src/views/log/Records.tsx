@@ -57,6 +57,7 @@ export function Records({ session, filter, onOpen }: Props) {
       {found.loading && Boolean(progress?.done) && (
         <Progress label="Searching" {...progress} onCancel={() => worker.call('stopSearch', null)} />
       )}
+      {!rows?.length && found.loading && <div aria-busy />}
       {rows?.length === 0 && !found.loading && <Empty title="No record passes these filters" />}
       {rows && rows.length > 0 && (
         <div className="table-scroll log-records" key={starts.length} aria-busy={found.loading}>

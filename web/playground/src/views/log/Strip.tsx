@@ -104,6 +104,7 @@ export function Strip({ session, opened, onOpen }: Props) {
           ref={frame}
           className="log-strip"
           role="application"
+          aria-busy={overview.loading && !overview.value}
           aria-label="The log by offset. Arrow keys move it, plus and minus zoom. The records below open the same batches."
           // biome-ignore lint/a11y/noNoninteractiveTabindex: it pans and zooms by keyboard
           tabIndex={0}

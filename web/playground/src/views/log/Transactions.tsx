@@ -35,10 +35,10 @@ export function Transactions({ session, filter }: { session: Session; filter: Re
     [session, filter],
   );
   if (found.error) return <ErrorNotice error={found.error} />;
-  if (!found.value) return null;
-  if (found.value.length === 0) return <Empty title="No transaction passes these filters" />;
+  if (found.loading && !found.value?.length) return <div aria-busy />;
+  if (!found.value?.length) return <Empty title="No transaction passes these filters" />;
   return (
-    <>
+    <div className="stack" aria-busy={found.loading}>
       <Table
         label="Transactions"
         columns={COLUMNS}
@@ -48,6 +48,6 @@ export function Transactions({ session, filter }: { session: Session; filter: Re
       {found.value.length > SHOWN && (
         <p className="muted small">These are the first {SHOWN} to end. Filter to see others.</p>
       )}
-    </>
+    </div>
   );
 }

@@ -117,13 +117,14 @@ function TypeNote({ field: { type, isArray, versions, tag } }: { field: Field })
 }
 
 function OpenBatches({ value, onChange }: EditorProps<Uint8Array>) {
-  const [problem, setProblem] = useState<unknown>();
+  const [failure, setFailure] = useState<{ of: Uint8Array; error: unknown }>();
+  const problem = failure?.of === value ? failure.error : undefined;
   const hasBadCrc = problem instanceof CodecError && problem.code === 'BAD_CHECKSUM';
   function open() {
     try {
       onChange(editableBatches((hasBadCrc && withCrcsMended(value)) || value));
     } catch (error) {
-      setProblem(error);
+      setFailure({ of: value, error });
     }
   }
   return (
