@@ -6,14 +6,15 @@ import { type Example, LONGEST_TEXT, type Source } from './source';
 interface Props {
   source: Source;
   examples: Example[];
-  hideText: boolean;
+  /** Shown in place of the text. */
+  hiddenBecause?: string;
   onChange: (source: Source) => void;
 }
 
 const FORMS =
   'Paste hex, a hex dump, base64, a string literal, a list of numbers, or a log line with one in it';
 
-export function SourcePanel({ source, examples, hideText, onChange }: Props) {
+export function SourcePanel({ source, examples, hiddenBecause, onChange }: Props) {
   const openFile = (file: File) => onChange({ text: '', file });
   const openText = (text: string) =>
     text.length > LONGEST_TEXT
@@ -36,14 +37,14 @@ export function SourcePanel({ source, examples, hideText, onChange }: Props) {
   }
 
   const { file } = source;
-  const standIn = file ? `${file.name}, ${formatBytes(file.size)}` : hideText && 'Hidden: it holds a secret';
+  const standIn = file ? `${file.name}, ${formatBytes(file.size)}` : hiddenBecause;
   return (
     <div className="inspect-source">
       <TextArea
         label={FORMS}
         mono
         rows={4}
-        value={hideText ? '' : source.text}
+        value={hiddenBecause ? '' : source.text}
         placeholder={standIn || '00 00 00 2b 00 16 00 04 …'}
         onChange={openText}
         onPaste={onPaste}

@@ -34,7 +34,7 @@ export default function Inspect() {
       return { source: NOTHING, error };
     }
   }, [query, handed]);
-  const examples = useAsync(loadExamples, []).value ?? [];
+  const { value: examples = [], error: examplesError } = useAsync(loadExamples, []);
   const opening = examples.find(({ label }) => label.includes('Produce request'))?.source;
 
   // An edit lasts until the address changes.
@@ -51,21 +51,33 @@ export default function Inspect() {
     [worker, input, isEmpty],
   );
   const finding = useAsync(
-    parsed ? async () => find(worker, await parsed(), source.as, source.isChosen) : null,
+    parsed
+      ? async () => ({ input, ...(await find(worker, await parsed(), source.as, source.isChosen)) })
+      : null,
     [parsed, source.as],
   );
   const found = finding.value;
 
   const [secretsShownFor, setSecretsShownFor] = useState<unknown>();
   const showSecrets = found !== undefined && secretsShownFor === found.paste;
-  const hideText =
-    !source.isTyped && !showSecrets && !finding.loading && found !== undefined && holdsSecrets(found);
+  const isUnread = finding.loading && found?.input !== input;
+  const holdsSecret = !isUnread && !showSecrets && found !== undefined && holdsSecrets(found);
+  const mayHoldSecret = !source.isTyped && source.example === undefined;
+  const hiddenBecause = isUnread ? 'Reading…' : holdsSecret ? 'Hidden: it holds a secret' : undefined;
 
   return (
     <View title="Inspect" lead="Every byte of a Kafka frame, batch or stored record, explained.">
-      <SourcePanel source={source} examples={examples} hideText={hideText} onChange={setSource} />
+      <SourcePanel
+        source={source}
+        examples={examples}
+        hiddenBecause={mayHoldSecret ? hiddenBecause : undefined}
+        onChange={setSource}
+      />
       {!edited && asked.error !== undefined && (
         <ErrorNotice error={asked.error} title="This link cannot be opened" />
+      )}
+      {examplesError !== undefined && (
+        <ErrorNotice error={examplesError} title="The recorded frames did not load" />
       )}
       {finding.loading && source.file && <Progress label={`Reading ${source.file.name}`} />}
       {finding.error !== undefined && <Failure error={finding.error} />}
