@@ -1,5 +1,6 @@
 import type { CSSProperties, ReactNode } from 'react';
 import { classes } from '../lib/classes';
+import { spellOverrides } from '../lib/format';
 import { Icon, type Tone, VirtualList } from '../ui';
 import { TONE_ICONS } from '../ui/Notice';
 import type { VirtualListProps } from '../ui/VirtualList';
@@ -95,6 +96,7 @@ function Row({ actors, row }: { actors: readonly SequenceActor[]; row: SequenceR
   const isMessage = row.kind === 'message';
   const from = placeOf(isMessage ? row.from : row.actor);
   const to = isMessage ? placeOf(row.to) : from;
+  const [label, detail] = [row.label, row.detail ?? ''].map(spellOverrides);
   const remark = isMessage ? row.fate && FATES[row.fate].word : row.inferred && 'inferred';
 
   return (
@@ -133,14 +135,13 @@ function Row({ actors, row }: { actors: readonly SequenceActor[]; row: SequenceR
             !isMessage && row.inferred && 'sequence-inferred',
           )}
           style={{ '--at': (from + to) / 2 } as CSSProperties}
-          title={row.detail ? `${row.label} ${row.detail}` : row.label}
+          title={detail ? `${label} ${detail}` : label}
         >
           <span className="visually-hidden">
             {isMessage ? `${nameOf(row.from)} to ${nameOf(row.to)}` : nameOf(row.actor)}{' '}
           </span>
-          {row.tone && row.tone !== 'info' && <Icon name={TONE_ICONS[row.tone]} size={14} />}{' '}
-          <b>{row.label}</b>
-          {row.detail && <span className="sequence-detail"> {row.detail}</span>}
+          {row.tone && row.tone !== 'info' && <Icon name={TONE_ICONS[row.tone]} size={14} />} <b>{label}</b>
+          {detail && <span className="sequence-detail"> {detail}</span>}
           {remark && <em> ({remark})</em>}
         </span>
       </div>

@@ -46,6 +46,11 @@ export function formatTime(epochMs: number | bigint): string {
   return date.toISOString().replace('T', ' ').replace('Z', ' UTC');
 }
 
+/** Writes out the characters that turn text around, so that an id cannot reverse the words after it. */
+export function spellOverrides(text: string): string {
+  return text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+}
+
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 export function toHex(bytes: Uint8Array, separator = ''): string {

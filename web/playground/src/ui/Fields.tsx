@@ -1,5 +1,6 @@
 import { type ComponentProps, type ReactNode, useId } from 'react';
 import { classes } from '../lib/classes';
+import { spellOverrides } from '../lib/format';
 
 interface FieldProps<Value> {
   label: string;
@@ -82,7 +83,7 @@ export function Select<Value extends string | number>({
     <select {...control} onChange={(event) => choose(event.target.selectedIndex)}>
       {choices.map(({ value, label }) => (
         <option key={value} value={value}>
-          {label}
+          {spellOverrides(label)}
         </option>
       ))}
     </select>,

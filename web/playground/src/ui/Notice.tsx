@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { messageOf } from '../lib/errors';
+import { spellOverrides } from '../lib/format';
 import { Icon } from './Icon';
 
 export type Tone = 'info' | 'good' | 'warning' | 'danger';
@@ -34,7 +35,7 @@ export function Notice({ tone = 'info', title, actions, children }: NoticeProps)
 export function ErrorNotice({ error, ...rest }: NoticeProps & { error: unknown }) {
   return (
     <Notice tone="danger" {...rest}>
-      <p className="notice-lines">{messageOf(error)}</p>
+      <p className="notice-lines">{spellOverrides(messageOf(error))}</p>
     </Notice>
   );
 }

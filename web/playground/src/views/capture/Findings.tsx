@@ -1,6 +1,6 @@
 import type { Finding } from 'kafka-xray/capture';
 import { useState } from 'react';
-import { formatCount, plural } from '../../lib/format';
+import { formatCount, plural, spellOverrides } from '../../lib/format';
 import { href } from '../../lib/route';
 import { Badge, Button, LinkButton, Panel } from '../../ui';
 import { FINDINGS, type Story } from './stories';
@@ -43,7 +43,7 @@ export function Findings({ findings, stories, onShow }: Props) {
               </div>
               <p>
                 <strong>{name}</strong>
-                {count > 1 && `, ${plural(count, 'time')}`}: {message}
+                {count > 1 && `, ${plural(count, 'time')}`}: {spellOverrides(message)}
               </p>
               <div className="row">
                 <Button size="small" onClick={() => onShow(story, frame)}>

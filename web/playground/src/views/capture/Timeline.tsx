@@ -1,5 +1,5 @@
 import type { Transaction } from 'kafka-xray/capture';
-import { formatCount, formatDuration, plural } from '../../lib/format';
+import { formatCount, formatDuration, plural, spellOverrides } from '../../lib/format';
 import { Outcome, Panel, VirtualList } from '../../ui';
 import { formatElapsed } from './model';
 
@@ -30,7 +30,7 @@ export function Timeline({ transactions, captureStart, captureEnd, frame = 0, on
     const kind = outcome === 'unknown' ? 'plain' : outcome;
     const length = endOf(transaction) - startTime;
     const places = [...partitions, ...groups.map((group) => `offsets of ${group}`)].join(', ');
-    const text = `${plural(records, 'record')}${places && `: ${places}`}; producer ${producerId} epoch ${producerEpoch}`;
+    const text = `${plural(records, 'record')}${places && `: ${spellOverrides(places)}`}; producer ${producerId} epoch ${producerEpoch}`;
     return (
       <div className="capture-transaction">
         <span>

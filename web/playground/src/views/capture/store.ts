@@ -1,4 +1,5 @@
 import { type CapturedFrame, frameMatcher, readCapture } from 'kafka-xray/capture';
+import { spellOverrides } from '../../lib/format';
 import type { Call } from '../../lib/serve';
 import { type Opened, PAGE_FRAMES, type Page, type Query, type Row, titleOf } from './model';
 
@@ -110,7 +111,9 @@ export class Store {
   #row(frame: CapturedFrame, entered: string[], states: string[]): Row {
     const { number, elapsedMs, direction, clientId, client, server, summary, latencyMs } = frame;
     return {
-      ...{ number, elapsedMs, direction, clientId, client, server, summary, latencyMs, entered },
+      ...{ number, elapsedMs, direction, client, server, latencyMs, entered },
+      clientId: clientId && spellOverrides(clientId),
+      summary: spellOverrides(summary),
       title: titleOf(frame),
       errors: frame.error ? `invalid: ${frame.error.code}` : frame.errorCodes.join(', '),
       isRetry: frame.retryOf !== null,

@@ -1,5 +1,5 @@
 import type { ClipboardEvent, DragEvent } from 'react';
-import { formatBytes } from '../../lib/format';
+import { formatBytes, spellOverrides } from '../../lib/format';
 import { DropZone, Select, TextArea } from '../../ui';
 import { type Example, LONGEST_TEXT, type Source } from './source';
 
@@ -37,7 +37,7 @@ export function SourcePanel({ source, examples, hiddenBecause, onChange }: Props
   }
 
   const { file } = source;
-  const standIn = file ? `${file.name}, ${formatBytes(file.size)}` : hiddenBecause;
+  const standIn = file ? `${spellOverrides(file.name)}, ${formatBytes(file.size)}` : hiddenBecause;
   return (
     <div className="inspect-source">
       <TextArea

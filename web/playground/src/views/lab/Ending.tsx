@@ -1,4 +1,5 @@
 import type { Run, Scenario } from 'kafka-xray/sim';
+import { spellOverrides } from '../../lib/format';
 import { Notice, Stats } from '../../ui';
 import { Choices } from './Choices';
 import type { Change } from './Experiment';
@@ -58,7 +59,7 @@ function Measures({ trial: { run, outcomeAsTold } }: { trial: Trial }) {
 
 function formatMeasure(value: Run['outcome'][string] | undefined): string {
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
-  return (Array.isArray(value) ? value.join(', ') : String(value ?? '')) || 'none';
+  return spellOverrides(Array.isArray(value) ? value.join(', ') : String(value ?? '')) || 'none';
 }
 
 function Answer({

@@ -2,6 +2,7 @@ import { transactionStateMachine } from 'kafka-xray';
 import type { SimEvent, WorldState } from 'kafka-xray/sim';
 import { useMemo, useState } from 'react';
 import { type Machine, StateDiagram } from '../../diagrams';
+import { spellOverrides } from '../../lib/format';
 import { useMediaQuery } from '../../lib/measure';
 import { Button, Panel, Tabs } from '../../ui';
 import type { Trial } from './lab.worker';
@@ -26,8 +27,9 @@ function subjectsOf({ run, machines }: Trial): Subject[] {
 
   function describe(event: StateEvent): Omit<Subject, 'changes'> {
     if (event.kind === 'transaction')
-      return { title: `Coordinator: ${event.transactionalId}`, machine: coordinator };
-    if (event.kind === 'group') return { title: `Group: ${event.groupId}`, machine: machines.group };
+      return { title: `Coordinator: ${spellOverrides(event.transactionalId)}`, machine: coordinator };
+    if (event.kind === 'group')
+      return { title: `Group: ${spellOverrides(event.groupId)}`, machine: machines.group };
     const { client } = run.actors.find(({ name }) => name === event.actor) ?? {};
     const machine = client === 'kafka-python' ? machines.python : machines.java;
     return {

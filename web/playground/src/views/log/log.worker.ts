@@ -11,6 +11,7 @@ import {
   type TransactionFilter,
 } from 'kafka-xray/log';
 import { fetchBytes } from '../../lib/files';
+import { spellOverrides } from '../../lib/format';
 import { type Call, serve } from '../../lib/serve';
 import type { ExampleFile } from './examples';
 import type { SentFile } from './open';
@@ -50,7 +51,7 @@ function preview(record: LogRecord): LogRecord {
 }
 
 async function fetched(file: SentFile | ExampleFile): Promise<SentFile> {
-  return 'url' in file ? { name: file.name, data: await fetchBytes(file.url) } : file;
+  return { name: spellOverrides(file.name), data: 'url' in file ? await fetchBytes(file.url) : file.data };
 }
 
 const handlers = {
