@@ -95,7 +95,13 @@ pageTest('a batch with a bad CRC opens, with a warning and the right CRC', async
     encodeRequest({ api: 'Produce', apiVersion: 9, body: { topicData: [{ partitionData: [{ records }] }] } });
   await open(`#/build?v=1&as=request&hex=${hexOf(produce(damaged))}`);
   await press(page, 'Edit as batches');
-  await page.getByRole('status').filter({ hasText: 'stores the CRC' }).waitFor();
+  const complaint = page.getByRole('status').filter({ hasText: 'stores the CRC' });
+  await complaint.waitFor();
+  const records = field(page, 'topicData[0].partitionData[0].records');
+  await records.fill(hexOf(sound));
+  assert.equal(await complaint.count(), 0);
+  await records.fill(hexOf(damaged));
+  await press(page, 'Edit as batches');
   await press(page, 'Edit with a new CRC');
   await bytesEnding(page, hexOf(produce(sound)));
 });
@@ -196,4 +202,9 @@ pageTest('every format that can be copied gives the same bytes', async ({ page, 
     printed.split('\n'),
     cases.map(([, hex]) => hex),
   );
+});
+
+pageTest('bytes that a reload forgot are not passed off as the example', async ({ page, open }) => {
+  await open('#/build?from=gone');
+  await page.getByText('This is the example').waitFor();
 });

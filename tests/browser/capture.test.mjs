@@ -2,7 +2,17 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { encodeRequest } from 'kafka-xray';
 import { writePcap } from 'kafka-xray/capture';
-import { checkAccessibility, checkFitsWidth, holdBack, PHONE, pageTest } from './support/index.mjs';
+import { exportCapture, lesson } from 'kafka-xray/sim';
+import {
+  checkAccessibility,
+  checkFitsWidth,
+  checkNoOverride,
+  holdBack,
+  holdCalls,
+  PHONE,
+  pageTest,
+  untilAtRest,
+} from './support/index.mjs';
 
 const SAMPLE = readFileSync(new URL('../fixtures/capture/transactions-lo.pcapng', import.meta.url));
 
@@ -85,6 +95,7 @@ pageTest(
     await drop(page, SAMPLE.subarray(0, -400));
     await page.getByRole('alert').filter({ hasText: 'cut short' }).waitFor();
     await story(page, /All frames/).click();
+    await untilAtRest(page);
     await frames(page)
       .getByRole('option', { name: /invalid: MALFORMED/ })
       .first()
@@ -116,4 +127,42 @@ pageTest('a long capture turns pages, and its ids stay text', async ({ page, ope
   await page.getByRole('button', { name: 'Later frames' }).click();
   await panel(page, /Frame 20001/).waitFor();
   assert.equal(await frames(page).getByText(clientId).count(), 2);
+});
+
+pageTest('Back returns to the file before, and a reload admits that it is gone', async ({ page, open }) => {
+  const count = (text) => panel(page, 'Frames').getByText(text, { exact: true }).waitFor();
+  await open('#/capture');
+  await drop(page, produceRequests(3, 'first'));
+  await count('3 frames');
+  await drop(page, produceRequests(4, 'second'));
+  await count('4 frames');
+  await page.goBack();
+  await count('3 frames');
+  await page.getByRole('button', { name: 'Open the example' }).click();
+  await story(page, /payments/).waitFor();
+  await page.goBack();
+  await count('3 frames');
+  await page.reload();
+  await page.getByText('This is the example').waitFor();
+});
+
+pageTest('frames keep the name of their producer while the next one loads', async ({ page, open }) => {
+  const heading = panel(page, 'Frames').getByText(/^\d+ frames of /);
+  await open('#/capture');
+  const before = await heading.textContent();
+  const release = await holdCalls(page, 'page');
+  await story(page, /billing/).click();
+  assert.equal(await heading.textContent(), before);
+  await release();
+  await heading.filter({ hasText: 'billing' }).waitFor();
+});
+
+pageTest('an id cannot reverse the text around it', async ({ page, open }) => {
+  const scenario = JSON.stringify(lesson('zombie-fencing')).replace(/"transactionalId":"/g, '$&\u202e');
+  await open('#/capture');
+  await drop(page, await exportCapture(scenario));
+  await story(page, /^\\u202e/)
+    .first()
+    .waitFor();
+  await checkNoOverride(page);
 });

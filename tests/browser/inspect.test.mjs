@@ -5,7 +5,15 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { decodeResponse, encodeRequest, encodeResponse } from 'kafka-xray';
 import { fixture, recorded } from '../node/support/spans.mjs';
-import { checkAccessibility, checkFitsWidth, copyLink, PHONE, pageTest } from './support/index.mjs';
+import {
+  checkAccessibility,
+  checkFitsWidth,
+  copyLink,
+  holdCalls,
+  PHONE,
+  pageTest,
+  untilAtRest,
+} from './support/index.mjs';
 
 const LINKS = JSON.parse(fixture('paste/links.json'));
 const toHex = (bytes) => Buffer.from(bytes).toString('hex');
@@ -13,7 +21,6 @@ const request = (api, apiVersion, body) =>
   encodeRequest({ api, apiVersion, correlationId: 7, clientId: 'demo', body });
 
 const paste = (page, text) => page.getByRole('textbox').fill(text);
-const reading = (page, name) => page.getByRole('heading', { level: 2, name, exact: true }).waitFor();
 const field = (page, name) =>
   page.getByRole('treeitem').filter({ has: page.getByText(name, { exact: true }) });
 const byte = (page, position) => page.locator(`.bytes-digits [data-position="${position}"]`);
@@ -23,6 +30,12 @@ const openFile = (page, bytes) =>
   page
     .locator('input[type=file]')
     .setInputFiles({ name: 'frame.bin', mimeType: 'application/octet-stream', buffer: Buffer.from(bytes) });
+
+/** The heading comes before its fields do. */
+async function reading(page, name) {
+  await page.getByRole('heading', { level: 2, name, exact: true }).waitFor();
+  await untilAtRest(page);
+}
 
 /** The cursor moves once the field under it has loaded, and the next key starts from there. */
 async function moveCursor(page, ...keys) {
@@ -70,12 +83,15 @@ pageTest('works by keyboard, in both directions', async ({ page, open }) => {
 
 pageTest('a paste is read, a tie is admitted, and the choice can be shared', async ({ page, open }) => {
   await open('#/inspect');
+  // Filling selects, then types: an example that came in between would stay in the box.
+  await reading(page, 'Produce request v12');
   await paste(page, String(fixture('paste/init-producer-id-v4.tshark-x.txt')));
   await reading(page, 'InitProducerId request v4');
   await page.getByText('Skipped the packet headers').waitFor();
 
   await paste(page, '00 00 00 0a 00 00 00 07 00 00 00 00 00 33');
   await page.getByText('a guess, tied with others').waitFor();
+  await untilAtRest(page);
   await page.getByRole('button', { name: /^EndTxn response/ }).click();
   await page.getByLabel('Version', { exact: true }).selectOption('1');
   await reading(page, 'EndTxn response v1');
@@ -98,6 +114,7 @@ pageTest('links of format 1 open, and others are refused', async ({ page, open }
 pageTest('a failure names its cause and marks its byte', async ({ page, open }) => {
   const alert = (text) => page.getByRole('alert').filter({ hasText: text }).waitFor();
   await open('#/inspect');
+  await reading(page, 'Produce request v12');
   await paste(page, inspect(recorded('Produce', 'request').bytes));
   await alert(/body\.topicData\[0\].*the paste was cut short by \d+ bytes/);
   await field(page, 'transactionalId').waitFor();
@@ -186,3 +203,28 @@ pageTest(
   },
   { viewport: PHONE, colorScheme: 'dark' },
 );
+
+pageTest('the text of a link stays hidden until it is known to hold no secret', async ({ page, open }) => {
+  const hex = toHex(request('SaslAuthenticate', 1, { authBytes: Buffer.from('hunter2') }));
+  await open('#/inspect');
+  await reading(page, 'Produce request v12');
+  const release = await holdCalls(page, 'parse');
+  await page.evaluate((hash) => location.assign(hash), `#/inspect?hex=${hex}`);
+  await page
+    .getByLabel('recorded from a real broker')
+    .locator(':checked', { hasText: 'Choose' })
+    .waitFor({ state: 'attached' });
+  assert.equal(await page.getByRole('textbox').inputValue(), '');
+  await release();
+  await page.getByPlaceholder('Hidden: it holds a secret').waitFor();
+
+  await page.evaluate((hash) => location.assign(hash), LINKS['InitProducerId request v4']);
+  await reading(page, 'InitProducerId request v4');
+  assert.notEqual(await page.getByRole('textbox').inputValue(), '');
+});
+
+pageTest('recorded frames that do not load are reported', async ({ page, open }) => {
+  await page.route(/\.json$/, (route) => route.fulfill({ body: '<html>' }));
+  await open('#/inspect');
+  await page.getByRole('alert').filter({ hasText: 'The recorded frames did not load' }).waitFor();
+});

@@ -3,7 +3,16 @@ import { readFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
 import { decodeBatches } from 'kafka-xray';
 import { lesson, lessonNames, runScenario } from 'kafka-xray/sim';
-import { checkAccessibility, checkFitsWidth, copyLink, PHONE, pageTest } from './support/index.mjs';
+import {
+  checkAccessibility,
+  checkFitsWidth,
+  checkNoOverride,
+  copyLink,
+  holdCalls,
+  PHONE,
+  pageTest,
+  untilAtRest,
+} from './support/index.mjs';
 
 const button = (page, name) => page.getByRole('button', { name, exact: true });
 const arrows = (page) => page.getByRole('listbox', { name: 'Messages' });
@@ -269,4 +278,25 @@ pageTest('a bad scenario names its fault, and its text stays text', async ({ pag
 pageTest('a link of format 1 still opens', async ({ page, open }) => {
   await open(readFileSync(new URL('../fixtures/lab/link-v1.txt', import.meta.url), 'utf8').trim());
   await shows(selectedRow(page), 'lost');
+});
+
+pageTest('Undo takes back a change that is still running, and only that', async ({ page, open }) => {
+  await open('#/lab/sandbox');
+  await press(page, 'initTransactions');
+  const release = await holdCalls(page, 'runScenario');
+  await button(page, 'begin').click();
+  await button(page, 'Undo').click();
+  await release();
+  await untilAtRest(page);
+  assert.match(await page.getByRole('tab').first().textContent(), /READY/);
+});
+
+pageTest('an id or a value cannot reverse the text around it', async ({ page, open }) => {
+  const scenario = JSON.stringify(lesson('first-transaction')).replace(/checkout-1|order-1/g, '\u202e$&');
+  await open('#/lab');
+  await chooseFile(page, scenario);
+  await stepTo(page, /to checkout +Produce/);
+  await checkNoOverride(page);
+  await press(page, 'Go to the end');
+  await checkNoOverride(page);
 });

@@ -2,7 +2,16 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dataBatch, markerBatch, RECORDED, repeated, segmentName } from '../node/support/logs.mjs';
-import { checkAccessibility, checkFitsWidth, holdBack, PHONE, pageTest } from './support/index.mjs';
+import {
+  checkAccessibility,
+  checkFitsWidth,
+  checkNoOverride,
+  holdBack,
+  holdCalls,
+  PHONE,
+  pageTest,
+  untilAtRest,
+} from './support/index.mjs';
 
 const EXPECTED = JSON.parse(readFileSync(join(RECORDED, 'orders-0.expected.json')));
 
@@ -17,10 +26,8 @@ function choose(page, name, buffer) {
 }
 
 async function rowsBecome(page, count) {
-  await rows(page).nth(count).waitFor({ state: 'detached' });
-  await rows(page)
-    .nth(count - 1)
-    .waitFor();
+  await page.locator(`.log-records[aria-busy=false] tbody tr:nth-child(${count}):last-child`).waitFor();
+  await untilAtRest(page);
 }
 
 pageTest('the example shows who blocks, both views, and any batch’s bytes', async ({ page, open }) => {
@@ -51,6 +58,7 @@ pageTest('the example shows who blocks, both views, and any batch’s bytes', as
   await page.getByRole('tab', { name: 'Transactions' }).click();
   await page.getByRole('table', { name: 'Transactions' }).getByText('4–16').waitFor();
   await page.getByRole('tab', { name: 'Records' }).click();
+  await rowsBecome(page, 5);
   await click(page, 'Clear');
   await page.getByLabel('Text', { exact: true }).fill('invoiced');
   await rowsBecome(page, 3);
@@ -94,6 +102,7 @@ pageTest('a pasted dump, a damaged segment and a file that is no log', async ({ 
   await choose(page, segmentName(0), damaged);
   await page.getByText(/^Uncertain: /).waitFor();
   await page.getByRole('cell', { name: '<img src=x>' }).first().waitFor();
+  await untilAtRest(page);
   await click(page, 'See the bytes');
   await page.getByRole('heading', { name: 'Damaged bytes' }).waitFor();
 
@@ -113,6 +122,7 @@ pageTest(
       1 << 20,
     );
     await choose(page, 'segment.bin', bytes);
+    await rowsBecome(page, 100);
     await page.locator('.log-mix').nth(100).click();
     await page.locator('.log-batch').first().waitFor();
     await page.getByRole('application').press('Home');
@@ -148,4 +158,39 @@ pageTest('the label of an LSO at the first offset is not cut off', async ({ page
   const label = await page.locator('.log-stable').getByText('LSO 0').boundingBox();
   const line = await page.locator('.log-stable line').boundingBox();
   assert.ok(label.x >= line.x, `the label starts at ${label.x}, and the strip at ${line.x}`);
+});
+
+pageTest(
+  'Back returns to the files before, and a reload admits that they are gone',
+  async ({ page, open }) => {
+    await open('#/log');
+    for (const records of [3, 4]) {
+      await choose(page, segmentName(0), Buffer.from(dataBatch(0, 7, records)));
+      await rowsBecome(page, records);
+    }
+    await page.goBack();
+    await rowsBecome(page, 3);
+    await page.reload();
+    await page.getByText('This is the example').waitFor();
+  },
+);
+
+pageTest('a batch that is found late does not replace the one chosen after it', async ({ page, open }) => {
+  await open('#/log');
+  await rowsBecome(page, EXPECTED.highWatermark);
+  const release = await holdCalls(page, 'batchAt');
+  await click(page, 'Open the batch of offset 5');
+  await page.locator('.log-batch[data-offset="22"]').click();
+  await release();
+  await untilAtRest(page);
+  assert.equal(await page.getByRole('heading', { name: /^Batch at/ }).textContent(), 'Batch at offset 22');
+});
+
+pageTest('a key or a file name cannot reverse the text around it', async ({ page, open }) => {
+  await open('#/log');
+  await choose(page, '\u202egol.bin', Buffer.from(dataBatch(0, 7, 3, '\u202evalue')));
+  await rowsBecome(page, 3);
+  await click(page, 'Open the batch of offset 0');
+  await page.getByRole('tree').waitFor();
+  await checkNoOverride(page);
 });

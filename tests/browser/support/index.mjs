@@ -28,7 +28,7 @@ export function pageTest(name, body, options) {
 }
 
 /** Waits until nothing is loading, so that a check sees the same page however fast the machine is. */
-function untilAtRest(page) {
+export function untilAtRest(page) {
   const loading = page.locator('[aria-busy=true], [role=progressbar], .bytes-waiting');
   return loading.first().waitFor({ state: 'detached' });
 }
@@ -45,6 +45,36 @@ export async function holdBack(page, pattern) {
     // Nothing shows when a late file is rightly ignored. Too short a wait can only miss a fault.
     return sleep(500);
   };
+}
+
+/** Holds back the worker calls of one name. Gives a function that sends them, and awaits their answers. */
+export async function holdCalls(page, name) {
+  const release = await page.evaluateHandle((name) => {
+    const { postMessage } = Worker.prototype;
+    const held = [];
+    Worker.prototype.postMessage = function (request, transfer) {
+      if (request.name === name) held.push([this, request, transfer]);
+      else postMessage.call(this, request, transfer);
+    };
+    const send = ([worker, request, transfer]) =>
+      new Promise((resolve) => {
+        worker.addEventListener('message', ({ data }) => {
+          if (data.id === request.id && data.kind !== 'progress') requestAnimationFrame(resolve);
+        });
+        worker.postMessage(request, transfer);
+      });
+    return () => {
+      Worker.prototype.postMessage = postMessage;
+      return Promise.all(held.map(send));
+    };
+  }, name);
+  return () => release.evaluate((run) => run());
+}
+
+/** Fails if the page holds a right-to-left override, which reverses the text after it. */
+export async function checkNoOverride(page) {
+  await untilAtRest(page);
+  assert.deepEqual((await page.locator('main').innerHTML()).match(/.{0,60}\u202e.{0,20}/g), null);
 }
 
 /** Presses "Copy link" and gives the link. "Copied" shows only briefly, so the page watches for it. */
