@@ -88,25 +88,27 @@ export function Explorer({ opened, memberMachine, worker }: Props) {
               title={story?.member ? 'Member state' : 'Coordinator state'}
               meta={row && `at frame ${row.number}`}
             >
-              <StateDiagram
-                label={machine.name}
-                machine={machine}
-                current={row?.state}
-                previous={row?.previousState}
-                inferred
-              />
+              <div aria-busy={loading}>
+                <StateDiagram
+                  label={machine.name}
+                  machine={machine}
+                  current={row?.state}
+                  previous={row?.previousState}
+                  inferred
+                />
+              </div>
             </Panel>
           )}
         </div>
         <div className="stack">
-          {story?.producer && story.producer.transactions.length > 0 && (
+          {wanted?.producer && wanted.producer.transactions.length > 0 && (
             <Timeline
-              key={story.id}
-              transactions={story.producer.transactions}
+              key={wanted.id}
+              transactions={wanted.producer.transactions}
               captureStart={report.startTime ?? 0}
               captureEnd={report.endTime ?? 0}
-              frame={row?.number}
-              onSelect={({ lastFrame }) => show(story.id, lastFrame)}
+              frame={story === wanted ? row?.number : undefined}
+              onSelect={({ lastFrame }) => show(wanted.id, lastFrame)}
             />
           )}
           <Panel
