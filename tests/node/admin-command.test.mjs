@@ -3,7 +3,25 @@ import { execFile } from 'node:child_process';
 import { describe, test } from 'node:test';
 import { promisify } from 'node:util';
 import { jsonLines } from '../kafka/harness/json.mjs';
-import { ERROR, mockCluster, sampleData, transactionsCommand } from './support/mock-cluster.mjs';
+import { MAIN } from './support/command.mjs';
+import {
+  ERROR,
+  HANG_UP,
+  mockCluster,
+  SILENCE,
+  sampleData,
+  transactionsCommand,
+} from './support/mock-cluster.mjs';
+
+const run = promisify(execFile);
+
+/** A module to preload: the timer of `ms` expires when standard input ends, and not by the clock. */
+const expiresWithInput = (ms) =>
+  `data:text/javascript,${encodeURIComponent(`
+    const byClock = setTimeout;
+    globalThis.setTimeout = (expire, ms) =>
+      ms === ${ms} ? void process.stdin.on('end', expire).resume() : byClock(expire, ms);
+  `)}`;
 
 describe('kafka-xray transactions', { concurrency: 2 }, () => {
   test('list prints a table, or exact JSON', async (t) => {
@@ -36,8 +54,22 @@ describe('kafka-xray transactions', { concurrency: 2 }, () => {
 
   test('a partial list names the broker and exits 1', async (t) => {
     const cluster = await mockCluster(t, sampleData());
-    cluster.broker(2).isFrozen = true;
-    const { code, stdout, stderr } = await cluster.run('list', '--timeout', 6000);
+    const args = ['--bootstrap-server', cluster.broker(1).address, 'list', '--timeout', '4321'];
+    const running = run(process.execPath, [
+      '--import',
+      expiresWithInput(4321),
+      MAIN,
+      'transactions',
+      ...args,
+    ]);
+    let asked = 0;
+    cluster.broker(2).on.ListTransactions = () => {
+      // A second round begins only once the first has broker 1's answer.
+      if (++asked === 1) return HANG_UP;
+      running.child.stdin.end();
+      return SILENCE;
+    };
+    const { code, stdout, stderr } = await running.catch((failure) => failure);
     assert.equal(code, 1);
     assert.match(stdout, /billing/);
     assert.match(stderr, /this list is partial.\n {2}UNREACHABLE: broker 2 \(127.0.0.1:\d+\)/);
@@ -71,7 +103,7 @@ describe('kafka-xray transactions', { concurrency: 2 }, () => {
       (await cluster.run('diagnose', '--topic', 'orders', '--partition', 2, '--json')).stdout,
     );
     const script = `kafka-xray() { shift; printf '%s\\0' "$@"; }; ${row.openTransactions[0].command}`;
-    const words = (await promisify(execFile)('bash', ['-c', script])).stdout.split('\0').slice(0, -1);
+    const words = (await run('bash', ['-c', script])).stdout.split('\0').slice(0, -1);
     assert.equal((await transactionsCommand(...words)).code, 0);
     assert.equal(cluster.received('InitProducerId')[0].body.transactionalId, id);
   });

@@ -4,8 +4,22 @@ import { encodeResponse } from 'kafka-xray';
 import { createAdmin } from 'kafka-xray/admin';
 import { ERROR, HANG_UP, inTurn, mockCluster, SILENCE, sampleData } from './support/mock-cluster.mjs';
 
-/** For tests that run into the deadline: long enough for the healthy broker on a loaded machine. */
-const SHORT = { timeoutMs: 6000 };
+// The client's timeouts count ticks, so a stall of any length costs one. The brokers share this event
+// loop and move on with every tick, so only a broker that is meant to be silent can miss a deadline.
+const TICK_MS = 10;
+globalThis.setTimeout = (expire, ms) => {
+  let left = ms;
+  const timer = setInterval(() => {
+    left -= TICK_MS;
+    if (left > 0) return;
+    clearInterval(timer);
+    expire();
+  }, TICK_MS);
+  return timer;
+};
+
+/** For tests that run into the deadline: ten times the ticks that their healthy broker needs. */
+const SHORT = { timeoutMs: 3000 };
 const ids = ({ transactions }) => transactions.map(({ transactionalId }) => transactionalId);
 const verdicts = ({ partitions }) => partitions.map(({ openTransactions }) => openTransactions[0]?.verdict);
 const HANGING = { topic: 'orders', partition: 1, startOffset: 12 };
@@ -137,7 +151,7 @@ describe('one transaction', { concurrency: true }, () => {
     cluster.broker(1).on.DescribeTransactions = inTurn(loading, SILENCE);
     await assert.rejects(cluster.admin(SHORT).describeTransaction('billing'), {
       code: 'COORDINATOR_LOAD_IN_PROGRESS',
-      message: /gave up after 6000 ms/,
+      message: /gave up after 3000 ms/,
     });
   });
 
