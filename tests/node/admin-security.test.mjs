@@ -57,6 +57,11 @@ describe('the properties file', () => {
     }
   });
 
+  test('what it leaves unset does not undo options that it is spread over', async () => {
+    const own = { clientId: 'mine', timeoutMs: 5000, tls: true };
+    assert.deepEqual({ ...own, ...(await config('client.id=theirs')) }, { ...own, clientId: 'theirs' });
+  });
+
   test('each mistake says what to do, and shows no secret', async () => {
     const login = 'username="a" password="top-secret";';
     const cases = [
@@ -94,7 +99,7 @@ describe('the properties file', () => {
       await assert.rejects(config(...lines), (error) => {
         assert.equal(error.code, 'INVALID_CONFIG');
         assert.match(error.message, message);
-        assert.doesNotMatch(inspect(error), /secret|MII/);
+        assert.doesNotMatch(inspect(error).replaceAll(directory, ''), /secret|MII/);
         return true;
       });
     }

@@ -21,13 +21,15 @@ export async function readOptions(path: string): Promise<FileOptions> {
 
 export async function toOptions(properties: Properties): Promise<FileOptions> {
   const protocol = readProtocol(properties);
-  return {
+  const options: FileOptions = {
     clientId: properties.get('client.id'),
     timeoutMs: properties.milliseconds('default.api.timeout.ms'),
     requestTimeoutMs: properties.milliseconds('request.timeout.ms'),
     sasl: protocol.startsWith('SASL') ? readSasl(properties) : undefined,
     tls: protocol.endsWith('SSL') ? await (await import('./stores.js')).readTls(properties) : undefined,
   };
+  // Spread over a caller's own options, an undefined `tls` would turn encryption off.
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 
 function readProtocol(properties: Properties): string {
