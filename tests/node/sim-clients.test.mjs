@@ -47,6 +47,16 @@ test('after a timeout abort, a commit fails as each transaction version has it',
   }
 });
 
+test('a request that outlasts its call is left to finish, not sent again and again', () => {
+  const { errors, states, ofKind } = play({
+    actors: [producer({ maxBlockMs: 3 })],
+    steps: [...calls('p', 'initTransactions'), wait(1000), ...calls('p', 'initTransactions', 'begin')],
+  });
+  assert.deepEqual(errors, ['TIMEOUT', null, null]);
+  assert.deepEqual(states, ['INITIALIZING', 'READY', 'IN_TRANSACTION']);
+  assert.equal(ofKind('transaction').length, 1);
+});
+
 test('a commit that timed out can be repeated, but not aborted', () => {
   const { errors, logs } = play({
     actors: [producer({ maxBlockMs: 5000 })],

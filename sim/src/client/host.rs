@@ -164,13 +164,13 @@ impl Host {
     /// Gives `work` up after `ms`. A request that it has sent stays in flight.
     pub async fn within<T>(&self, ms: u32, work: impl Future<Output = T>) -> Option<T> {
         let deadline = self.now() + Millis::from(ms);
-        let mut work = pin!(work);
-        poll_fn(|context| match work.as_mut().poll(context) {
-            Poll::Ready(value) => Poll::Ready(Some(value)),
-            Poll::Pending if self.has_reached(deadline) => Poll::Ready(None),
-            Poll::Pending => Poll::Pending,
-        })
-        .await
+        unless(|| self.has_reached(deadline), work).await
+    }
+
+    /// Does `work` between calls. It gives way to the next one, but not for its first `ms`.
+    pub async fn in_background(&self, ms: u32, work: impl Future) {
+        let deadline = self.now() + Millis::from(ms);
+        unless(|| self.has_reached(deadline) && self.has_call(), work).await;
     }
 
     pub fn has_call(&self) -> bool {
@@ -186,4 +186,14 @@ impl Host {
     pub fn finish_call(&self, result: CallResult) {
         self.state().outputs.push(Output::CallReturned(result));
     }
+}
+
+async fn unless<T>(gives_up: impl Fn() -> bool, work: impl Future<Output = T>) -> Option<T> {
+    let mut work = pin!(work);
+    poll_fn(|context| match work.as_mut().poll(context) {
+        Poll::Ready(value) => Poll::Ready(Some(value)),
+        Poll::Pending if gives_up() => Poll::Ready(None),
+        Poll::Pending => Poll::Pending,
+    })
+    .await
 }

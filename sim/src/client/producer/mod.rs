@@ -51,7 +51,7 @@ pub(super) async fn run(host: Host, config: ProducerConfig) {
     loop {
         while !producer.errands.is_empty() && !host.has_call() {
             // A failure here leaves an error state, which the next call reports.
-            host.within(producer.config.max_block_ms, producer.run_errands())
+            host.in_background(producer.config.max_block_ms, producer.run_errands())
                 .await;
         }
         let call = host.next_call().await;
