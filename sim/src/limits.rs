@@ -22,6 +22,8 @@ pub(crate) const MAX_STEPS: u32 = 300_000;
 pub(crate) const MAX_RECORDS: usize = 2_000_000;
 /// Frames, batches and records kept by one run.
 pub(crate) const MAX_RUN_BYTES: usize = 256 << 20;
+/// The lists in an outcome, added up. Each measure makes a copy of its own.
+pub(crate) const MAX_OUTCOME_BYTES: usize = 64 << 20;
 
 pub(crate) fn exceeded(message: String) -> Error {
     Error::new(ErrorKind::LimitExceeded, message)

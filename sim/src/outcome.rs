@@ -2,9 +2,13 @@
 
 use crate::{
     client::ProducerState,
+    limits::{MAX_OUTCOME_BYTES, at_most},
     report::{Append, DeliveredRecord, Event, EventKind, Measured, NodeStatus},
+    words,
 };
+use kafka_xray_codec::Result;
 use serde::Deserialize;
+use std::collections::BTreeMap;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,6 +58,22 @@ pub(crate) enum Measure {
     },
 }
 
+pub(crate) fn take_all(
+    measures: &BTreeMap<String, Measure>,
+    events: &[Event],
+) -> Result<BTreeMap<String, Measured>> {
+    let mut bytes = 0;
+    let taken = measures.iter().map(|(name, measure)| {
+        let measured = measure.take(events);
+        if let Measured::List(texts) = &measured {
+            bytes += words::list_size(texts);
+        }
+        at_most(bytes, MAX_OUTCOME_BYTES, "bytes in the outcome")?;
+        Ok((name.clone(), measured))
+    });
+    taken.collect()
+}
+
 impl Measure {
     /// The actor that it names, and the type that the actor must have.
     pub fn actor(&self) -> Option<(&String, Option<&'static str>)> {
@@ -85,7 +105,7 @@ impl Measure {
         }
     }
 
-    pub fn take(&self, events: &[Event]) -> Measured {
+    fn take(&self, events: &[Event]) -> Measured {
         let mut appends = self.appends(events);
         match self {
             Self::ProducerState(of) => Measured::Name(Some(of.producer(events).0.into())),

@@ -51,3 +51,8 @@ pub(crate) fn sample(items: &[String]) -> String {
 pub(crate) fn size(texts: [&Option<String>; 2]) -> usize {
     texts.into_iter().flatten().map(String::len).sum()
 }
+
+/// The memory that a list of texts takes.
+pub(crate) fn list_size(texts: &[String]) -> usize {
+    size_of_val(texts) + texts.iter().map(String::len).sum::<usize>()
+}

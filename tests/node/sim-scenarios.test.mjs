@@ -334,6 +334,22 @@ describe('limits', () => {
       message: /records/,
     });
   });
+
+  test('and an outcome that copies the same records many times', () => {
+    const values = { measure: 'values', actor: 'c' };
+    const copies = {
+      actors: [...polling.actors, { name: 'p', type: 'producer' }],
+      steps: [
+        { actor: 'p', do: 'send', topic: 't', count: 20, value: 'v'.repeat(30_000) },
+        { actor: 'c', do: 'read' },
+      ],
+      outcome: Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`copy${index}`, values])),
+    };
+    assert.throws(() => runScenario({ ...polling, ...copies }), {
+      code: 'LIMIT_EXCEEDED',
+      message: /bytes in the outcome/,
+    });
+  });
 });
 
 test('a run given for a scenario, or the reverse, is refused by name', () => {

@@ -128,7 +128,7 @@ impl Scenario {
     /// Runs the model to the end of the script.
     pub fn run(&self) -> Result<Run> {
         let plan = self.plan()?;
-        Ok(World::run(&plan)?.into_report())
+        World::run(&plan)?.into_report()
     }
 
     /// Runs the model and returns the brokers' files, those of Kafka's internal topics included.

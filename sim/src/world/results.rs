@@ -4,28 +4,26 @@ use super::{World, nodes::Program};
 use crate::{
     broker::NodeId,
     client::library,
+    outcome,
     report::{self, LogFile, Partition, Run},
     scenario::plan::{self, Actor, Isolation, Plan, Role, broker_name},
     story, words,
 };
+use kafka_xray_codec::Result;
 
 /// A simulated log never rolls, so it has one segment.
 const SEGMENT: &str = "00000000000000000000";
 
 impl World<'_> {
-    pub fn into_report(self) -> Run {
+    pub fn into_report(self) -> Result<Run> {
         let (plan, mut events) = (self.plan, self.recorder.events);
-        let outcome = plan
-            .outcome
-            .iter()
-            .map(|(name, measure)| (name.clone(), measure.take(&events)));
         let partitions = plan::partitions(&plan.cluster).map(|(partition, leader)| Partition {
             topic: partition.topic,
             partition: partition.partition,
             leader: broker_name(leader),
         });
-        Run {
-            outcome: outcome.collect(),
+        Ok(Run {
+            outcome: outcome::take_all(&plan.outcome, &events)?,
             story: story::tell(&plan.story, self.recorder.notes, &mut events),
             actors: lanes(plan),
             partitions: partitions.collect(),
@@ -34,7 +32,7 @@ impl World<'_> {
             ended: self.ending,
             duration_ms: events.last().map_or(0, |last| last.time),
             events,
-        }
+        })
     }
 
     pub fn log_files(&self) -> Vec<LogFile> {

@@ -304,26 +304,20 @@ fn delivery_summary(records: &[DeliveredRecord]) -> String {
 
 /// The parts of an event whose size a scenario can choose, other than records.
 fn text_size(kind: &EventKind) -> usize {
-    let total = |texts: &[String]| {
-        texts
-            .iter()
-            .map(|text| size_of::<String>() + text.len())
-            .sum::<usize>()
-    };
     match kind {
         EventKind::Message(message) => message.frame.len(),
         EventKind::Append(append) => append.batch.len(),
         EventKind::Result {
             listed: Some(ids), ..
-        } => total(ids),
+        } => words::list_size(ids),
         EventKind::Transaction {
             transactional_id,
             partitions,
             ..
-        } => transactional_id.len() + total(partitions),
+        } => transactional_id.len() + words::list_size(partitions),
         EventKind::Group {
             group_id, members, ..
-        } => group_id.len() + total(members),
+        } => group_id.len() + words::list_size(members),
         EventKind::Offset { group_id, .. } => group_id.len(),
         _ => 0,
     }
