@@ -1,4 +1,4 @@
-use kafka_xray_codec::{Bytes, Error, ErrorCode, transaction::TransactionState};
+use kafka_xray_codec::{Bytes, Error, transaction::TransactionState};
 
 use super::{ConnectionId, GroupState, NodeId, StoredBatch, TopicPartition};
 
@@ -42,7 +42,6 @@ pub enum Event {
         producer_id: i64,
         producer_epoch: i16,
         partitions: Vec<TopicPartition>,
-        cause: &'static str,
     },
     /// A batch of data, a marker or a coordinator's record entered a log, giving these offsets.
     Appended {
@@ -54,15 +53,12 @@ pub enum Event {
     /// A retried batch was recognised, and answered with its first offset.
     Duplicate {
         partition: TopicPartition,
-        producer_id: i64,
         base_sequence: i32,
         base_offset: i64,
     },
     /// A partition's leader refused a batch or a marker.
     Rejected {
         partition: TopicPartition,
-        producer_id: i64,
-        error: ErrorCode,
         reason: String,
     },
     /// A group changed its state.
@@ -72,12 +68,9 @@ pub enum Event {
         to: GroupState,
         generation: i32,
         members: Vec<String>,
-        cause: &'static str,
     },
     /// A member was removed from its group for being late.
     Evicted {
-        group_id: String,
-        member_id: String,
         client_id: String,
         cause: &'static str,
     },

@@ -117,7 +117,7 @@ impl Group {
             .all(|member| member.metadata(protocol).is_some())
     }
 
-    pub fn enter(&mut self, node: &mut Node, to: GroupState, cause: &'static str) {
+    pub fn enter(&mut self, node: &mut Node, to: GroupState) {
         let from = std::mem::replace(&mut self.state, to);
         node.emit(Event::Group {
             group_id: self.id.to_string_lossy().into(),
@@ -125,7 +125,6 @@ impl Group {
             to,
             generation: self.generation,
             members: self.member_ids(),
-            cause,
         });
     }
 }

@@ -115,7 +115,7 @@ impl Group {
         member.wait_for_join(call, request);
         self.protocol_type = Some(request.protocol_type.clone());
         self.members.push(member);
-        self.rebalance(node, "a new member joined");
+        self.rebalance(node);
     }
 
     fn rejoin(
@@ -132,7 +132,7 @@ impl Group {
             node.respond(call, self.join_response(&request.member_id));
         } else {
             member.wait_for_join(call, request);
-            self.rebalance(node, "a member joined again");
+            self.rebalance(node);
         }
         Ok(())
     }

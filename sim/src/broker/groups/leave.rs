@@ -64,7 +64,7 @@ impl Group {
             .map(|leaver| code_of(self.remove(node, leaver)))
             .collect();
         if errors.contains(&ErrorCode::NONE) && self.state != Empty {
-            self.rebalance(node, "a member left");
+            self.rebalance(node);
         }
         errors
     }

@@ -40,7 +40,7 @@ impl Group {
             is_silent,
             "no heartbeat came within the session timeout",
         ) {
-            self.rebalance(node, "a member was evicted");
+            self.rebalance(node);
         }
         self.end_joins_if_complete(node);
         match self
@@ -65,7 +65,7 @@ impl Group {
     }
 
     /// Starts a rebalance, or moves on the one under way.
-    pub fn rebalance(&mut self, node: &mut Node, cause: &'static str) {
+    pub fn rebalance(&mut self, node: &mut Node) {
         if self.state == CompletingRebalance {
             for member in &mut self.members {
                 member.answer_sync(node, sync::refusal(ErrorCode::REBALANCE_IN_PROGRESS));
@@ -80,7 +80,7 @@ impl Group {
             ),
             _ => self.timer = Some((node.after(self.rebalance_timeout()), Timer::Joins)),
         }
-        self.enter(node, PreparingRebalance, cause);
+        self.enter(node, PreparingRebalance);
         self.end_joins_if_complete(node);
     }
 
@@ -117,11 +117,11 @@ impl Group {
         self.protocol = self.elect_protocol();
         if self.members.is_empty() {
             self.timer = None;
-            self.enter(node, Empty, "no member is left");
+            self.enter(node, Empty);
             return store::write_group(node, self);
         }
         self.timer = Some((node.after(self.rebalance_timeout()), Timer::Syncs));
-        self.enter(node, CompletingRebalance, "every member has joined");
+        self.enter(node, CompletingRebalance);
         let responses: Vec<_> = self
             .members
             .iter()
@@ -155,7 +155,7 @@ impl Group {
     fn evict_unsynced(&mut self, node: &mut Node) {
         let cause = "it sent no SyncGroup within the rebalance timeout";
         if self.evict(node, |member| member.owes_sync, cause) {
-            self.rebalance(node, "a member was evicted");
+            self.rebalance(node);
         }
     }
 
@@ -173,8 +173,6 @@ impl Group {
         for member in &mut late {
             member.dismiss(node);
             node.emit(Event::Evicted {
-                group_id: self.id.to_string_lossy().into(),
-                member_id: member.id.to_string_lossy().into(),
                 client_id: member.client_id.to_string_lossy().into(),
                 cause,
             });

@@ -84,7 +84,7 @@ impl Group {
                 .unwrap_or_default();
         }
         store::write_group(node, self);
-        self.enter(node, Stable, "the leader sent the assignment");
+        self.enter(node, Stable);
         let success = self.sync_response();
         for member in &mut self.members {
             let assignment = member.assignment.clone();

@@ -36,7 +36,7 @@ impl Node {
         origin: Origin,
     ) -> Result<Receipt, Refusal> {
         let result = self.check_and_push(partition, bytes, origin);
-        result.inspect_err(|refusal| self.report(partition, bytes, refusal))
+        result.inspect_err(|refusal| self.report(partition, refusal))
     }
 
     /// Appends one record of a coordinator's to its own partition.
@@ -54,11 +54,9 @@ impl Node {
         }
     }
 
-    pub(super) fn report(&mut self, partition: &TopicPartition, bytes: &[u8], refusal: &Refusal) {
+    pub(super) fn report(&mut self, partition: &TopicPartition, refusal: &Refusal) {
         self.emit(Event::Rejected {
             partition: partition.clone(),
-            producer_id: Batch::parse(bytes).map_or(-1, |batch| batch.producer_id()),
-            error: refusal.error,
             reason: refusal.reason.clone(),
         });
     }
@@ -75,7 +73,6 @@ impl Node {
         if let (Origin::Client(_), Some(original)) = (origin, log.producers.duplicate_of(&batch)) {
             self.emit(Event::Duplicate {
                 partition: partition.clone(),
-                producer_id: batch.producer_id(),
                 base_sequence: batch.base_sequence(),
                 base_offset: original.base_offset,
             });

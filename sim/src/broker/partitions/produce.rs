@@ -108,8 +108,7 @@ pub(super) fn finish(
         request,
         |node, partition, records| {
             let checked = check(node, partition, records);
-            let (batch, guard) =
-                checked.inspect_err(|refusal| node.report(partition, records, refusal))?;
+            let (batch, guard) = checked.inspect_err(|refusal| node.report(partition, refusal))?;
             node.append(partition, batch.bytes(), Origin::Client(guard))
         },
     );

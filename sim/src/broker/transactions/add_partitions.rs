@@ -157,15 +157,13 @@ impl Addition<'_> {
         let current = transactions.initialised(node, self.id)?;
         current.check_not_ending()?;
         current.check_owner(self.producer_id, self.epoch)?;
-        let cause = match current.state {
-            Ongoing if current.partitions.is_superset(&self.partitions) => return Ok(()),
-            Ongoing => "another partition was added",
-            _ => "the first partition was added",
-        };
+        if current.state == Ongoing && current.partitions.is_superset(&self.partitions) {
+            return Ok(());
+        }
         let mut next = current.moved_to(Ongoing, node);
         next.partitions.extend(self.partitions.iter().cloned());
         next.protocol = protocol;
-        transactions.store(node, self.id, next, cause);
+        transactions.store(node, self.id, next);
         Ok(())
     }
 }

@@ -56,14 +56,14 @@ fn decide(
     if verdict == Verdict::Repeat {
         return Ok((verdict, current.successor()));
     }
-    let (outcome, cause) = if request.committed {
-        (Outcome::Commit, "the producer asked to commit")
+    let outcome = if request.committed {
+        Outcome::Commit
     } else {
-        (Outcome::Abort, "the producer asked to abort")
+        Outcome::Abort
     };
     let next = current.prepared(node, outcome, protocol);
     let successor = next.successor();
-    transactions.store(node, &request.transactional_id, next, cause);
+    transactions.store(node, &request.transactional_id, next);
     Ok((verdict, successor))
 }
 

@@ -42,31 +42,24 @@ fn initialise(
     let is_allowed = (1..=node.config.transaction_max_timeout).contains(&timeout_ms.into());
     require(is_allowed, ErrorCode::INVALID_TRANSACTION_TIMEOUT)?;
 
-    let (next, cause) = match transactions.find(node, id)? {
+    let next = match transactions.find(node, id)? {
         None => {
             let unborn = Transaction::unborn(node.next_producer_id());
-            (bumped(node, &unborn, None)?, "a producer registered the id")
+            bumped(node, &unborn, None)?
         }
         Some(current) => {
             current.check_not_ending()?;
             let may_ask = claimed_epoch.is_none() || is_own_id(current, request);
             require(may_ask, ErrorCode::PRODUCER_FENCED)?;
             if current.state == Ongoing {
-                transactions.fence(
-                    node,
-                    id,
-                    "a producer initialised the id during a transaction",
-                );
+                transactions.fence(node, id);
                 return Err(ErrorCode::CONCURRENT_TRANSACTIONS);
             }
-            (
-                bumped(node, current, claimed_epoch)?,
-                "a producer initialised the id again",
-            )
+            bumped(node, current, claimed_epoch)?
         }
     };
     let granted = (next.producer_id, next.epoch);
-    transactions.store(node, id, Transaction { timeout_ms, ..next }, cause);
+    transactions.store(node, id, Transaction { timeout_ms, ..next });
     Ok(granted)
 }
 

@@ -107,7 +107,7 @@ impl TransactionCoordinator {
         let transaction = self.transactions.get(id);
         if let Some(marked) = transaction.filter(|t| t.is_ending() && t.partitions.is_empty()) {
             let next = marked.completed(node);
-            self.store(node, id, next, "every partition has its marker");
+            self.store(node, id, next);
         }
     }
 }

@@ -72,7 +72,7 @@ impl TransactionCoordinator {
     pub fn on_deadline(&mut self, node: &mut Node) {
         self.retry_markers(node);
         for id in self.ids_where(|t| fatal_sweep(node, t).is_some_and(|at| at <= node.now)) {
-            self.fence(node, &id, "the transaction timed out");
+            self.fence(node, &id);
         }
     }
 
@@ -83,13 +83,7 @@ impl TransactionCoordinator {
             if let Some(mut transaction) = self.transactions.remove(&id) {
                 let from = std::mem::replace(&mut transaction.state, Dead);
                 state_log::delete(node, &id);
-                announce(
-                    node,
-                    &id,
-                    Some(from),
-                    &transaction,
-                    "the id was idle for seven days",
-                );
+                announce(node, &id, Some(from), &transaction);
             }
         }
     }
@@ -100,7 +94,7 @@ impl TransactionCoordinator {
                 epoch,
                 ..current.clone()
             };
-            self.store(node, id, next, "the epoch was moved ahead");
+            self.store(node, id, next);
         }
     }
 
@@ -135,32 +129,27 @@ impl TransactionCoordinator {
     }
 
     /// Makes a change durable, and then current.
-    fn store(&mut self, node: &mut Node, id: &Str, next: Transaction, cause: &'static str) {
+    fn store(&mut self, node: &mut Node, id: &Str, next: Transaction) {
         state_log::write(node, id, &next);
         let from = self.transactions.get(id).map(|current| current.state);
-        announce(node, id, from, &next, cause);
+        announce(node, id, from, &next);
         self.transactions.insert(id.clone(), next);
     }
 
     /// Aborts an open transaction under a higher epoch, so that its producer can do no more.
-    fn fence(&mut self, node: &mut Node, id: &Str, cause: &'static str) {
+    fn fence(&mut self, node: &mut Node, id: &Str) {
         let Some(current) = self.transactions.get_mut(id) else {
             return;
         };
         current.state = PrepareEpochFence;
-        announce(node, id, Some(Ongoing), current, cause);
+        announce(node, id, Some(Ongoing), current);
         let protocol = Protocol::of_level(node.config.transaction_version.into());
         let mut next = current.prepared(node, Outcome::Abort, protocol);
         if protocol == Protocol::V1 {
             next.epoch = next.epoch.saturating_add(1);
             next.last_epoch = -1;
         }
-        self.store(
-            node,
-            id,
-            next,
-            "the epoch was raised to shut out the producer",
-        );
+        self.store(node, id, next);
         self.send_markers(node, id);
     }
 }
@@ -179,13 +168,7 @@ fn fatal_sweep(node: &Node, transaction: &Transaction) -> Option<Millis> {
     })
 }
 
-fn announce(
-    node: &mut Node,
-    id: &Str,
-    from: Option<TransactionState>,
-    transaction: &Transaction,
-    cause: &'static str,
-) {
+fn announce(node: &mut Node, id: &Str, from: Option<TransactionState>, transaction: &Transaction) {
     node.emit(Event::Transaction {
         transactional_id: id.to_string_lossy().into(),
         from,
@@ -193,7 +176,6 @@ fn announce(
         producer_id: transaction.producer_id,
         producer_epoch: transaction.epoch,
         partitions: transaction.partitions.iter().cloned().collect(),
-        cause,
     });
 }
 

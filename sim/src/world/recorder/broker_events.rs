@@ -32,7 +32,6 @@ impl Recorder<'_> {
                 producer_id,
                 producer_epoch,
                 partitions,
-                ..
             } => {
                 let summary = format!(
                     "{}: {to}, epoch {producer_epoch}",
@@ -54,7 +53,6 @@ impl Recorder<'_> {
                 to,
                 generation,
                 members,
-                ..
             } => {
                 let (state, previous) = (to.name(), Some(from.name()));
                 let summary = format!(
@@ -96,16 +94,13 @@ impl Recorder<'_> {
                 partition,
                 base_sequence,
                 base_offset,
-                ..
             } => {
                 let summary = format!(
                     "{partition} has sequence {base_sequence} already, at offset {base_offset}"
                 );
                 return self.notice(broker, "duplicate", None, summary);
             }
-            Change::Rejected {
-                partition, reason, ..
-            } => {
+            Change::Rejected { partition, reason } => {
                 return self.notice(
                     broker,
                     "rejected",
@@ -113,9 +108,7 @@ impl Recorder<'_> {
                     format!("{partition} refuses: {reason}"),
                 );
             }
-            Change::Evicted {
-                client_id, cause, ..
-            } => {
+            Change::Evicted { client_id, cause } => {
                 let summary = format!("evicts {client_id}: {cause}");
                 return self.notice(broker, "evicted", Some(client_id), summary);
             }
