@@ -8,7 +8,11 @@ pub(crate) use state::ProducerState;
 pub use state::{java_producer_machine, kafka_python_producer_machine};
 
 use super::{Call, Failure, GroupOffsets, host::Host};
-use crate::{broker::TopicPartition, report::EventKind, scenario::plan::ProducerConfig};
+use crate::{
+    broker::TopicPartition,
+    report::EventKind,
+    scenario::plan::{Library, ProducerConfig},
+};
 use coordinator::Errand;
 use state::ProducerState::*;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -83,7 +87,7 @@ impl Producer {
                 if id.is_some() {
                     self.replace(id);
                 }
-                self.blocking("initTransactions", Self::start_init).await
+                self.init_transactions().await
             }
             Call::Begin => self.begin(),
             Call::Send(partition, records) => self.send(&partition, &records).await,
@@ -121,6 +125,16 @@ impl Producer {
         let (host, limit) = (self.host.clone(), self.config.max_block_ms);
         let result = host.within(limit, self.run_errands()).await;
         result.ok_or_else(|| Failure::timeout("max.block.ms", limit))
+    }
+
+    async fn init_transactions(&mut self) -> Done {
+        const CALL: &str = "initTransactions";
+        let has_succeeded = self.identity != NO_IDENTITY && self.timed_out_call != Some(CALL);
+        // kafka-python gives its first success again, where Java refuses a second call.
+        if self.config.client == Library::KafkaPython && has_succeeded {
+            return self.expect_transactional();
+        }
+        self.blocking(CALL, Self::start_init).await
     }
 
     fn start_init(&mut self) -> Done {
