@@ -1,21 +1,12 @@
+// Kafka's own tool reads the logs that the simulator exports.
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { exportLogs, lessonNames, runLesson, runScenario, stateAt } from 'kafka-xray/sim';
-import { seeded } from '../node/support/batch-bytes.mjs';
-import {
-  runTool,
-  scratchDirectory,
-  startCluster,
-  startConsumer,
-  startJava,
-  waitFor,
-} from './harness/index.mjs';
+import { exportLogs, lessonNames, runLesson, stateAt } from 'kafka-xray/sim';
+import { runTool, scratchDirectory } from './harness/index.mjs';
 
 const DUMP_LOG = 'org.apache.kafka.tools.DumpLogSegments';
-const SCRIPTS = 12;
-const CALLS = 24;
 
 function exportLessons(wanted) {
   const directory = scratchDirectory();
@@ -84,108 +75,3 @@ test("DumpLogSegments decodes the coordinators' logs", async () => {
   const offsets = await dump(exportLessons(/^__consumer_offsets.*log$/), '--offsets-decoder');
   assert.match(offsets[lessonNames().indexOf('ghost-messages')], /"offset":62/);
 });
-
-/** The calls that an application might make next, mostly legal, with an illegal one now and then. */
-const NEXT_CALLS = {
-  UNINITIALIZED: ['initTransactions', 'initTransactions', 'initTransactions', 'begin', 'commit'],
-  READY: ['begin', 'begin', 'begin', 'begin', 'begin', 'abort', 'initTransactions'],
-  IN_TRANSACTION: ['send', 'send', 'send', 'commit', 'commit', 'abort', 'begin', 'restart'],
-  ABORTABLE_ERROR: ['abort', 'abort', 'commit', 'send'],
-  FATAL_ERROR: ['restart', 'restart', 'begin', 'abort'],
-};
-
-/** Grows a script for three producers, two of them rivals, and notes how each call ends in the simulator. */
-function simulate(seed, transactionVersion) {
-  const draw = seeded(seed);
-  const topic = `script-${seed}`;
-  const ids = { a: `${topic}-x`, b: `${topic}-x`, c: `${topic}-y` };
-  const scenario = {
-    formatVersion: 1,
-    cluster: { transactionVersion },
-    topics: [{ name: topic }],
-    actors: [
-      ...Object.entries(ids).map(([name, transactionalId]) => ({ name, type: 'producer', transactionalId })),
-      ...['read_committed', 'read_uncommitted'].map((name) => ({
-        name,
-        type: 'consumer',
-        topics: [topic],
-        isolation: name,
-      })),
-    ],
-    steps: [],
-  };
-  const states = { a: 'UNINITIALIZED', b: 'UNINITIALIZED', c: 'UNINITIALIZED' };
-  const calls = [];
-  for (let number = 0; number < CALLS; number++) {
-    const actor = 'aaabbc'[draw(6)];
-    const choices = NEXT_CALLS[states[actor]];
-    const call = choices[draw(choices.length)];
-    scenario.steps.push(
-      { actor, do: call, ...(call === 'send' && { topic, value: `v${number}` }) },
-      { do: 'wait', ms: 50 },
-    );
-    const run = runScenario(scenario);
-    const { producers, logs } = stateAt(run, run.events.length);
-    const { state = 'UNINITIALIZED', epoch = -1 } = producers.find((each) => each.actor === actor) ?? {};
-    const { error } =
-      call === 'restart'
-        ? {}
-        : run.events.findLast((event) => event.actor === actor && event.kind === 'result');
-    states[actor] = state;
-    calls.push({
-      line: `${actor}${seed} ${ids[actor]} ${call} ${topic} v${number}`,
-      answer: `${error ?? 'NONE'} ${state} ${epoch}`,
-      end: logs[0].highWatermark,
-    });
-  }
-  scenario.steps.push({ actor: 'read_committed', do: 'read' }, { actor: 'read_uncommitted', do: 'read' });
-  const run = runScenario(scenario);
-  return { topic, calls, ...stateAt(run, run.events.length) };
-}
-
-function readTo(reader, topic, isolation, end) {
-  return waitFor(`${topic} to end at ${end} under ${isolation}`, async () => {
-    const { records, endOffset } = await reader.read(topic, { isolation });
-    return BigInt(endOffset) === end && records;
-  });
-}
-
-async function compareCalls(producers, reader, { topic, calls }) {
-  for (const [index, { line, answer, end }] of calls.entries()) {
-    assert.equal(answer, await producers.ask(line), line);
-    // A marker is written after its call returns, and would race with the next call's record.
-    const wroteMarker = !line.includes(' send ') && end > (calls[index - 1]?.end ?? 0n);
-    if (wroteMarker) await readTo(reader, topic, 'read_uncommitted', end);
-  }
-}
-
-async function compareLogs(reader, { topic, logs: [log], consumers }) {
-  const text = ({ offset, value }) => `${offset} ${value}`;
-  for (const { name: isolation, seen } of consumers) {
-    const end = isolation === 'read_committed' ? log.lastStableOffset : log.highWatermark;
-    assert.deepEqual(seen.map(text), (await readTo(reader, topic, isolation, end)).map(text));
-  }
-}
-
-for (const transactionVersion of [1, 2]) {
-  test(`simulated and real Java producers agree under transaction version ${transactionVersion}`, async (t) => {
-    const cluster = await startCluster({ transactionVersion });
-    t.after(() => cluster.stop());
-    const [producers, reader] = await Promise.all([
-      startJava('ScriptedProducers', [cluster.bootstrap]),
-      startConsumer(cluster),
-    ]);
-    t.after(() => Promise.all([producers.stop(), reader.stop()]));
-
-    const scripts = Array.from({ length: SCRIPTS }, (_, index) =>
-      simulate(index + 100 * transactionVersion, transactionVersion),
-    );
-    for (const script of scripts) {
-      await cluster.createTopic(script.topic);
-      await compareCalls(producers, reader, script);
-      await compareLogs(reader, script);
-    }
-    const answers = scripts.flatMap(({ calls }) => calls.map(({ answer }) => answer)).join();
-    for (const error of ['ILLEGAL_STATE', 'PRODUCER_FENCED']) assert.ok(answers.includes(error), error);
-  });
-}

@@ -5,6 +5,6 @@ export { kafkaJars } from './jars.mjs';
 export { runJava, runTool, startJava } from './java.mjs';
 export { jsonLines, parseJson } from './json.mjs';
 export { freePort } from './ports.mjs';
-export { run, scratchDirectory } from './processes.mjs';
+export { converse, run, scratchDirectory } from './processes.mjs';
 export { connect, onFrames } from './socket.mjs';
 export { waitFor } from './wait.mjs';

@@ -1,11 +1,10 @@
 // Runs Kafka's tools and the programs in tests/kafka/java.
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { cachedFolder } from './cache.mjs';
 import { kafkaJars } from './jars.mjs';
-import { run, spawnOwned } from './processes.mjs';
+import { converse, run } from './processes.mjs';
 
 const SOURCES = fileURLToPath(new URL('../java', import.meta.url));
 
@@ -68,30 +67,5 @@ export async function runJava(name, args = [], options = {}) {
 
 /** Starts tests/kafka/java/NAME.java, to be talked to line by line. */
 export async function startJava(name, args = [], options = {}) {
-  const child = spawnOwned('java', await programArguments(name, args, options));
-  let stderr = '';
-  child.stderr.on('data', (chunk) => {
-    stderr = (stderr + chunk).slice(-8000);
-  });
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-  const send = (line) => child.stdin.write(`${line}\n`);
-  async function nextLine() {
-    const { value, done } = await lines.next();
-    if (done) throw new Error(`${name} exited with ${await child.exited}\n${stderr}`);
-    return value;
-  }
-  return {
-    pid: child.pid,
-    send,
-    nextLine,
-    ask(line) {
-      send(line);
-      return nextLine();
-    },
-    async stop() {
-      child.kill('SIGKILL');
-      child.stdout.destroy();
-      await child.exited;
-    },
-  };
+  return converse('java', await programArguments(name, args, options), { label: name });
 }

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 
 /**
  * Has a shell run `script` once its input closes, which happens even if this process is killed.
@@ -54,6 +55,36 @@ export async function run(command, args, { input = '', check = true, label = com
     throw new Error(`${label} exited with ${code}\n${stdout.slice(-4000)}\n${stderr.slice(-8000)}`);
   }
   return { stdout, stderr, code };
+}
+
+/** Starts a command, to be talked to line by line. */
+export function converse(command, args, { label = command, env } = {}) {
+  const child = spawnOwned(command, args, { env });
+  let stderr = '';
+  child.stderr.on('data', (chunk) => {
+    stderr = (stderr + chunk).slice(-8000);
+  });
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const send = (line) => child.stdin.write(`${line}\n`);
+  async function nextLine() {
+    const { value, done } = await lines.next();
+    if (done) throw new Error(`${label} exited with ${await child.exited}\n${stderr}`);
+    return value;
+  }
+  return {
+    pid: child.pid,
+    send,
+    nextLine,
+    ask(line) {
+      send(line);
+      return nextLine();
+    },
+    async stop() {
+      child.kill('SIGKILL');
+      child.stdout.destroy();
+      await child.exited;
+    },
+  };
 }
 
 async function readText(stream) {
