@@ -105,6 +105,12 @@ impl Broker {
         self.node.poll()
     }
 
+    /// How many stored batches and transactional ids restarts and listings have gone through since
+    /// the last call. That work shows in no output.
+    pub fn take_scanned(&mut self) -> usize {
+        std::mem::take(&mut self.node.scanned)
+    }
+
     /// Starts again after a crash, knowing only what the logs hold.
     pub fn restart(&mut self, now: Millis) {
         self.node.restart(now);

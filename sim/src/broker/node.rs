@@ -39,6 +39,8 @@ pub(super) struct Node {
     pub logs: BTreeMap<TopicPartition, PartitionLog>,
     pub peers: Peers,
     pub reserved_producer_ids: VecDeque<i64>,
+    /// Stored batches and transactional ids that were gone through, and not yet counted against the run.
+    pub scanned: usize,
     issued_producer_ids: i64,
     connections: BTreeMap<ConnectionId, Connection>,
     outbox: VecDeque<Output>,
@@ -59,6 +61,7 @@ impl Node {
             logs: led_here.map(|p| (p, PartitionLog::default())).collect(),
             peers: Peers::default(),
             reserved_producer_ids: VecDeque::new(),
+            scanned: 0,
             issued_producer_ids: 0,
             connections: BTreeMap::new(),
             outbox: VecDeque::new(),
@@ -71,7 +74,10 @@ impl Node {
         self.epoch = self.epoch.saturating_add(1);
         self.connections.clear();
         self.peers.take_where(|_| true);
-        self.logs.values_mut().for_each(PartitionLog::reopen);
+        for log in self.logs.values_mut() {
+            self.scanned += log.batches().len();
+            log.reopen();
+        }
     }
 
     /// The Unix time, for timestamps.

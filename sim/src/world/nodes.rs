@@ -151,6 +151,7 @@ impl World<'_> {
             Program::Broker(broker) => {
                 let outputs: Vec<_> = std::iter::from_fn(|| broker.poll()).collect();
                 node.deadline = broker.next_deadline();
+                self.recorder.spend(broker.take_scanned(), 0)?;
                 outputs
                     .into_iter()
                     .try_for_each(|output| self.broker_output(actor, output))

@@ -225,6 +225,20 @@ const scenario = (members) => () =>
     ...members,
   });
 const send = { actor: 'p', do: 'send', topic: 't' };
+const register = (count) => ({
+  forEach: Array.from({ length: count }, (_, index) => `id-${index}`),
+  actor: 'p',
+  do: 'initTransactions',
+  transactionalId: '$item',
+});
+const listings = (ids, filter) =>
+  scenario({
+    actors: [
+      { name: 'p', type: 'producer' },
+      { name: 'a', type: 'admin' },
+    ],
+    steps: [register(ids), ...Array(30_000).fill({ actor: 'a', do: 'listTransactions', ...filter })],
+  });
 const emptyParam = { e: { label: '', type: 'string', default: '' } };
 
 const scenarios = {
@@ -244,6 +258,13 @@ const scenarios = {
     scenario({ steps: [{ ...send, count: 100_000, value: 'v'.repeat(32_000) }] }),
     SLOW,
   ],
+  'tens of thousands of transactional ids': ['OK', scenario({ steps: [register(30_000)] })],
+  'restarts that each read a long log': [
+    LIMIT,
+    scenario({ steps: [register(2000), ...Array(30_000).fill({ actor: 'broker-1', do: 'restart' })] }),
+  ],
+  'listings that each look at every id': [LIMIT, listings(2000, { states: ['Ongoing'] })],
+  'listings that each compile a large pattern': [LIMIT, listings(1, { pattern: '(a{300}){300}' }), SLOW],
   'a long text of parameters that are empty, many times over': [
     LIMIT,
     scenario({

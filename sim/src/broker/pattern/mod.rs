@@ -63,6 +63,11 @@ impl Pattern {
     pub fn matches(&mut self, text: &str) -> Result<bool> {
         self.program.matches(text, &mut self.steps_left)
     }
+
+    /// The work of compiling it, and of matching so far.
+    pub fn steps_taken(&self) -> usize {
+        self.program.size() + (MAX_STEPS - self.steps_left)
+    }
 }
 
 fn invalid(problem: &str, text: &str) -> Error {

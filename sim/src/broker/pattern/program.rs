@@ -41,6 +41,10 @@ impl Program {
         })
     }
 
+    pub fn size(&self) -> usize {
+        self.instructions.len()
+    }
+
     pub fn matches(&mut self, text: &str, steps_left: &mut usize) -> Result<bool> {
         let mut threads = vec![self.start];
         let mut before = None;

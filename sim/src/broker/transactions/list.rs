@@ -8,6 +8,9 @@ use kafka_xray_codec::{ErrorCode, ErrorKind, Result, Str};
 use super::transaction::Transaction;
 use crate::broker::{Broker, Event, node::Call, pattern::Pattern};
 
+/// How much of a pattern's work counts as one record against the run's limit.
+const STEPS_PER_RECORD: usize = 25;
+
 pub(in crate::broker) fn list_transactions(
     broker: &mut Broker,
     _: &Call,
@@ -35,7 +38,7 @@ pub(in crate::broker) fn list_transactions(
     response
 }
 
-fn listings(broker: &Broker, request: &ListTransactionsRequest) -> Result<Vec<Listing>> {
+fn listings(broker: &mut Broker, request: &ListTransactionsRequest) -> Result<Vec<Listing>> {
     let source = request
         .transactional_id_pattern
         .as_ref()
@@ -58,6 +61,8 @@ fn listings(broker: &Broker, request: &ListTransactionsRequest) -> Result<Vec<Li
             });
         }
     }
+    let steps = pattern.map_or(0, |pattern| pattern.steps_taken());
+    broker.node.scanned += broker.transactions.transactions.len() + steps / STEPS_PER_RECORD;
     Ok(listings)
 }
 

@@ -1,6 +1,7 @@
 //! The transaction coordinator.
 
 mod add_partitions;
+mod agenda;
 mod describe;
 mod end_txn;
 mod init_producer_id;
@@ -12,6 +13,7 @@ mod transaction;
 use std::collections::BTreeMap;
 
 pub(super) use add_partitions::{FIRST_BROKER_VERSION, add_offsets_to_txn, add_partitions_to_txn};
+use agenda::Agenda;
 pub(super) use describe::describe_transactions;
 pub(super) use end_txn::end_txn;
 pub(super) use init_producer_id::init_producer_id;
@@ -44,6 +46,7 @@ pub struct TransactionView {
 #[derive(Clone, Debug, Default)]
 pub(super) struct TransactionCoordinator {
     transactions: BTreeMap<Str, Transaction>,
+    agenda: Agenda,
     /// When to send an id's markers to a leader again.
     marker_retries: BTreeMap<(Str, NodeId), Millis>,
 }
@@ -55,23 +58,33 @@ impl TransactionCoordinator {
             transactions: state_log::read(node),
             ..Self::default()
         };
-        for id in coordinator.ids_where(Transaction::is_ending) {
+        let mut ending = Vec::new();
+        for (id, transaction) in &coordinator.transactions {
+            coordinator.agenda.add(id, transaction);
+            ending.extend(transaction.is_ending().then(|| id.clone()));
+        }
+        for id in ending {
             coordinator.send_markers(node, &id);
         }
         coordinator
     }
 
     pub fn next_deadline(&self, node: &Node) -> Option<Millis> {
-        let sweeps = self
-            .transactions
-            .values()
-            .filter_map(|t| fatal_sweep(node, t));
-        sweeps.chain(self.marker_retries.values().copied()).min()
+        let sweep = self
+            .agenda
+            .open
+            .earliest()
+            .map(|end| fatal_sweep(node, end));
+        self.marker_retries.values().copied().chain(sweep).min()
     }
 
     pub fn on_deadline(&mut self, node: &mut Node) {
         self.retry_markers(node);
-        for id in self.ids_where(|t| fatal_sweep(node, t).is_some_and(|at| at <= node.now)) {
+        for id in self
+            .agenda
+            .open
+            .due(|end| fatal_sweep(node, end) <= node.now)
+        {
             self.fence(node, &id);
         }
     }
@@ -79,8 +92,9 @@ impl TransactionCoordinator {
     /// Runs on every step and sets no deadline, so that an idle cluster comes to rest.
     pub fn expire_idle_ids(&mut self, node: &mut Node) {
         let cutoff = node.wall_clock().saturating_sub(ID_EXPIRATION);
-        for id in self.ids_where(|t| t.is_idle() && t.updated_at <= cutoff) {
+        for id in self.agenda.idle.due(|changed| changed <= cutoff) {
             if let Some(mut transaction) = self.transactions.remove(&id) {
+                self.agenda.remove(&id, &transaction);
                 let from = std::mem::replace(&mut transaction.state, Dead);
                 state_log::delete(node, &id);
                 announce(node, &id, Some(from), &transaction);
@@ -109,11 +123,6 @@ impl TransactionCoordinator {
         self.transactions.iter().map(view).collect()
     }
 
-    fn ids_where(&self, is_wanted: impl Fn(&Transaction) -> bool) -> Vec<Str> {
-        let wanted = self.transactions.iter().filter(|(_, t)| is_wanted(t));
-        wanted.map(|(id, _)| id.clone()).collect()
-    }
-
     /// The id's transaction, if this node may be asked about it.
     fn find(&self, node: &Node, id: &Str) -> Result<Option<&Transaction>, ErrorCode> {
         require(!id.is_empty(), ErrorCode::INVALID_REQUEST)?;
@@ -131,8 +140,12 @@ impl TransactionCoordinator {
     /// Makes a change durable, and then current.
     fn store(&mut self, node: &mut Node, id: &Str, next: Transaction) {
         state_log::write(node, id, &next);
-        let from = self.transactions.get(id).map(|current| current.state);
-        announce(node, id, from, &next);
+        let current = self.transactions.get(id);
+        announce(node, id, current.map(|current| current.state), &next);
+        if let Some(current) = current {
+            self.agenda.remove(id, current);
+        }
+        self.agenda.add(id, &next);
         self.transactions.insert(id.clone(), next);
     }
 
@@ -141,6 +154,7 @@ impl TransactionCoordinator {
         let Some(current) = self.transactions.get_mut(id) else {
             return;
         };
+        self.agenda.remove(id, current);
         current.state = PrepareEpochFence;
         announce(node, id, Some(Ongoing), current);
         let protocol = Protocol::of_level(node.config.transaction_version.into());
@@ -154,18 +168,13 @@ impl TransactionCoordinator {
     }
 }
 
-/// The time of the first periodic sweep that finds this transaction overdue.
-fn fatal_sweep(node: &Node, transaction: &Transaction) -> Option<Millis> {
-    (transaction.state == Ongoing).then(|| {
-        let began = transaction
-            .started_at
-            .saturating_sub(node.config.clock_origin);
-        let due = began.saturating_add(transaction.timeout_ms.into());
-        let interval = node.config.transaction_sweep_interval.max(1);
-        let sweeps = due.saturating_sub(node.started_at).max(0) / interval + 1;
-        node.started_at
-            .saturating_add(sweeps.saturating_mul(interval))
-    })
+/// The first periodic sweep after a timeout that ends at this Unix time.
+fn fatal_sweep(node: &Node, end: i64) -> Millis {
+    let due = end.saturating_sub(node.config.clock_origin);
+    let interval = node.config.transaction_sweep_interval.max(1);
+    let sweeps = due.saturating_sub(node.started_at).max(0) / interval + 1;
+    node.started_at
+        .saturating_add(sweeps.saturating_mul(interval))
 }
 
 fn announce(node: &mut Node, id: &Str, from: Option<TransactionState>, transaction: &Transaction) {

@@ -69,7 +69,7 @@ impl<'a> Recorder<'a> {
         at_most(
             self.records,
             MAX_RECORDS,
-            "records sent, stored and delivered in one run",
+            "records sent, stored, scanned and delivered in one run",
         )?;
         at_most(self.bytes, MAX_RUN_BYTES, "bytes of events in one run")
     }
