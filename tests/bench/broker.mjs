@@ -8,7 +8,7 @@ import { connect, freePort, run, runTool, startCluster, waitFor } from '../kafka
 import { spawnOwned } from '../kafka/harness/processes.mjs';
 import { createTopic } from '../kafka/harness/topics.mjs';
 import { MAIN } from '../node/support/command.mjs';
-import { FULL_SPEED, KAFKA_THREADS, median, produceRate } from './support/kafka-tools.mjs';
+import { FULL_SIZE, FULL_SPEED, median, produceRate } from './support/kafka-tools.mjs';
 import { heading, table } from './support/report.mjs';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
@@ -39,7 +39,7 @@ async function kafka(javaOptions, config) {
 
 const BROKERS = {
   'kafka-xray': () => program(process.execPath, (port) => [MAIN, 'broker', '--port', port]),
-  Kafka: () => kafka(FULL_SPEED, KAFKA_THREADS),
+  Kafka: () => kafka(FULL_SPEED, FULL_SIZE),
   'Tuned Kafka': () => kafka('', {}),
   ...(process.env.KFAKE && { kfake: () => program(process.env.KFAKE, (port) => [port]) }),
 };

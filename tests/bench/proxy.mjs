@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { scratchDirectory, startCluster } from '../kafka/harness/index.mjs';
 import { spawnOwned } from '../kafka/harness/processes.mjs';
 import { MAIN } from '../node/support/command.mjs';
-import { FULL_SPEED, KAFKA_THREADS, median, produceRate } from './support/kafka-tools.mjs';
+import { FULL_SIZE, FULL_SPEED, median, produceRate } from './support/kafka-tools.mjs';
 import { heading, isWanted, table } from './support/report.mjs';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
@@ -33,7 +33,7 @@ const CASES = [
 process.env._JAVA_OPTIONS = FULL_SPEED;
 const cluster = await startCluster({
   listeners: { TLS: 'SSL' },
-  config: { ...KAFKA_THREADS, 'ssl.keystore.type': 'PEM', 'ssl.keystore.location': store('broker.pem') },
+  config: { ...FULL_SIZE, 'ssl.keystore.type': 'PEM', 'ssl.keystore.location': store('broker.pem') },
 });
 const [{ host, ports }] = cluster.brokers;
 await cluster.createTopic('measured');

@@ -2,12 +2,18 @@
 import assert from 'node:assert/strict';
 import { runTool } from '../../kafka/harness/index.mjs';
 
-/** The harness tunes a JVM for a quick start. These restore the collector, compiler, checks and threads of Kafka's scripts. */
+/** The harness tunes a JVM for a quick start. These restore the collector, compiler and checks of Kafka's scripts. */
 export const FULL_SPEED = [
   '-XX:TieredStopAtLevel=4 -XX:-UseSerialGC -XX:+UseG1GC -Xms1g',
   '-XX:+UnlockDiagnosticVMOptions -XX:+BytecodeVerificationRemote -XX:+UsePerfData',
 ].join(' ');
-export const KAFKA_THREADS = { 'num.network.threads': 3, 'num.io.threads': 8 };
+/** Kafka's own defaults, for the settings that the harness shrinks. */
+export const FULL_SIZE = {
+  'num.network.threads': 3,
+  'num.io.threads': 8,
+  'background.threads': 10,
+  'log.cleaner.dedupe.buffer.size': 128 * 1024 * 1024,
+};
 
 export const median = (samples) => samples.toSorted((a, b) => a - b)[samples.length >> 1];
 
