@@ -1,8 +1,8 @@
 // Runs the Rust host on real time, between the listeners and whoever watches the traffic.
-import { readFileSync } from 'node:fs';
 // Not the global, which a test's fake timers replace.
 import { performance } from 'node:perf_hooks';
 import type { Change } from '../generated/broker.js';
+import { compileFile } from '../node/compile.js';
 import { rethrow } from '../runtime/errors.js';
 import type { Host } from '../wasm/sim.js';
 import { instantiate } from '../wasm/sim-instance.js';
@@ -20,7 +20,7 @@ let compiled: WebAssembly.Module | undefined;
 
 /** The simulator's module, with a memory of its own. */
 export function newInstance(): ReturnType<typeof instantiate> {
-  compiled ??= new WebAssembly.Module(readFileSync(new URL('../wasm/sim_bg.wasm', import.meta.url)));
+  compiled ??= compileFile(new URL('../wasm/sim_bg.wasm', import.meta.url));
   return instantiate(compiled);
 }
 
