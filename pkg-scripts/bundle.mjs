@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
 import { root } from './process.mjs';
 
 /** The only files of the package that import a library, and the library's licence. */
@@ -45,14 +45,10 @@ export async function bundleCodec(dist) {
 export async function bundleCommandLine(dist) {
   const { build } = await import('rolldown');
   const folder = join(dist, 'cli');
-  const commands = readdirSync(join(folder, 'commands')).filter((name) => name.endsWith('.js'));
-  const imports = commands.map((file) => `'${basename(file, '.js')}': () => import('./commands/${file}')`);
   /** @type {(code: string, file: string) => string} */
   const transform = (code, file) => {
     const place = JSON.stringify(relative(folder, file).replaceAll(sep, '/'));
-    return code
-      .replaceAll('import.meta.url', `new URL(${place}, import.meta.url)`)
-      .replace(/import\(`\.\/commands\/\$\{name\}\.js`\)/, `({ ${imports} })[name]()`);
+    return code.replaceAll('import.meta.url', `new URL(${place}, import.meta.url)`);
   };
   await build({
     input: join(folder, 'main.js'),

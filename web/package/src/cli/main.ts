@@ -1,39 +1,71 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import '../node/disk.js';
 import { CodecError } from '../runtime/errors.js';
 import { type Command, definitionList, helpText, parseCommandLine, UsageError } from './support/command.js';
 import { clearProgress, flush, notice, printLine } from './support/output.js';
 
-/** Each command is a module in `commands`, loaded only when called. */
-const USES: Record<string, Record<string, string>> = {
+type Listing = [summary: string, load: () => Promise<{ command: Command }>];
+
+const USES: Record<string, Record<string, Listing>> = {
   'Explore and diagnose': {
-    playground: 'Serve the playground on this machine',
-    why: 'Say why a consumer group is stuck, from a live cluster or its files',
-    find: 'Search a topic by field, key or text, and say what became of each match',
-    transactions: 'List, diagnose and abort transactions on a live cluster',
-    log: "Show a partition's records and transactions, and what each consumer gets",
-    'dump-log': 'Print log files as kafka-dump-log.sh does',
-    capture: 'Read Kafka traffic from a pcap or pcapng file, also under TLS',
-    proxy: 'Watch and record your clients on their way to a real cluster, with no root',
-    decode: 'Explain a frame, batch or fragment, however it was pasted',
+    playground: ['Serve the playground on this machine', () => import('./commands/playground.js')],
+    why: [
+      'Say why a consumer group is stuck, from a live cluster or its files',
+      () => import('./commands/why.js'),
+    ],
+    find: [
+      'Search a topic by field, key or text, and say what became of each match',
+      () => import('./commands/find.js'),
+    ],
+    transactions: [
+      'List, diagnose and abort transactions on a live cluster',
+      () => import('./commands/transactions.js'),
+    ],
+    log: [
+      "Show a partition's records and transactions, and what each consumer gets",
+      () => import('./commands/log.js'),
+    ],
+    'dump-log': ['Print log files as kafka-dump-log.sh does', () => import('./commands/dump-log.js')],
+    capture: [
+      'Read Kafka traffic from a pcap or pcapng file, also under TLS',
+      () => import('./commands/capture.js'),
+    ],
+    proxy: [
+      'Watch and record your clients on their way to a real cluster, with no root',
+      () => import('./commands/proxy.js'),
+    ],
+    decode: [
+      'Explain a frame, batch or fragment, however it was pasted',
+      () => import('./commands/decode.js'),
+    ],
   },
   Teach: {
-    sim: 'Run, export or grade a lesson or scenario in the transaction simulator',
-    check: 'Find out whether a program is exactly-once, by crashing it at every step',
+    sim: [
+      'Run, export or grade a lesson or scenario in the transaction simulator',
+      () => import('./commands/sim.js'),
+    ],
+    check: [
+      'Find out whether a program is exactly-once, by crashing it at every step',
+      () => import('./commands/check.js'),
+    ],
   },
   'Build and test': {
-    broker: 'Run a Kafka broker for tests and teaching, with faults on demand',
-    encode: 'Turn the JSON that decode prints back into bytes',
+    broker: [
+      'Run a Kafka broker for tests and teaching, with faults on demand',
+      () => import('./commands/broker.js'),
+    ],
+    encode: ['Turn the JSON that decode prints back into bytes', () => import('./commands/encode.js')],
   },
 };
-const COMMANDS = Object.values(USES).flatMap(Object.keys);
+const LISTINGS = new Map(Object.values(USES).flatMap(Object.entries<Listing>));
+const COMMANDS = [...LISTINGS.keys()];
 
 const NAME_WIDTH = Math.max(...COMMANDS.map((name) => name.length));
-const sections = Object.entries(USES).map(
-  ([use, commands]) => `${use}:\n${definitionList(Object.entries(commands), NAME_WIDTH)}`,
-);
+const sections = Object.entries(USES).map(([use, commands]) => {
+  const rows = Object.entries(commands).map(([name, [summary]]): [string, string] => [name, summary]);
+  return `${use}:\n${definitionList(rows, NAME_WIDTH)}`;
+});
 
 const OVERVIEW = `Usage: kafka-xray COMMAND [FLAGS]
 
@@ -63,11 +95,12 @@ async function dispatch(name: string | undefined, args: string[]): Promise<numbe
   if (['--version', '-V'].includes(name)) {
     return print(JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version);
   }
-  if (!COMMANDS.includes(name))
-    throw new UsageError(`unknown command "${name}"; use one of ${COMMANDS.join(', ')}`);
-  const { command }: { command: Command } = await import(`./commands/${name}.js`);
+  const [, load] = LISTINGS.get(name) ?? [];
+  if (!load) throw new UsageError(`unknown command "${name}"; use one of ${COMMANDS.join(', ')}`);
+  const { command } = await load();
   const { flags, positionals, help } = parseCommandLine(command.flags, args);
-  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET}`);
+  if (!command.serves)
+    (await import('node:v8')).setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET}`);
   return help ? print(helpText(command)) : command.run(flags, positionals);
 }
 

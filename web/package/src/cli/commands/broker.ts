@@ -29,6 +29,7 @@ export const command = defineCommand({
   description: `Runs a Kafka broker for tests and teaching, until Ctrl+C. It has transactions and groups, and keeps
 its records in memory. It has no replication, security or durability.`,
   flags: FLAGS,
+  serves: true,
   async run(flags, positionals) {
     if (positionals.length > 0) throw new UsageError(`unexpected argument "${positionals[0]}"`);
     const options = optionsOf(flags);

@@ -28,6 +28,7 @@ export const command = defineCommand({
 Point a client at the address that it prints, without TLS. The proxy speaks TLS to the brokers, and
 passes the client's own SASL login through. It lends no password or certificate.`,
   flags: FLAGS,
+  serves: true,
   async run(flags, positionals) {
     if (positionals.length > 0) throw new UsageError(`unexpected argument "${positionals[0]}"`);
     const { json = false, ui } = flags;

@@ -24,6 +24,8 @@ export interface Command<F extends Flags = Flags> {
   usage: readonly string[];
   description: string;
   flags: F;
+  /** Whether it runs until it is stopped. */
+  serves?: boolean;
   /** Resolves to the exit code. Throw `UsageError` for 2; any other error prints and gives 1. */
   run(flags: FlagValues<F>, positionals: string[]): Promise<number>;
 }
