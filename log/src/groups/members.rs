@@ -1,6 +1,7 @@
 //! What each protocol's assignments mean in partitions.
 
 use super::{Subtopology, Tasks, TopicPartition, evidence::evidence};
+use crate::limits::{MEMBER_PARTITIONS, TOPIC_NAME_BYTES};
 use kafka_xray_codec::{
     messages::{ConsumerProtocolAssignment, ConsumerProtocolSubscription},
     stored::consumer_protocol,
@@ -73,13 +74,13 @@ pub(super) fn places<'a>(
     topics: impl Iterator<Item = (String, &'a Vec<i32>)>,
 ) -> Vec<TopicPartition> {
     let each = topics
-        .filter(|it| it.0.len() <= crate::limits::TOPIC_NAME_BYTES)
+        .filter(|it| it.0.len() <= TOPIC_NAME_BYTES)
         .flat_map(|(topic, numbers)| {
             numbers
                 .iter()
                 .map(move |&number| TopicPartition::new(&topic, number))
         });
-    let mut all: Vec<_> = each.take(crate::limits::MEMBER_PARTITIONS).collect();
+    let mut all: Vec<_> = each.take(MEMBER_PARTITIONS).collect();
     all.sort_unstable();
     all
 }

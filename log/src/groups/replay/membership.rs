@@ -6,6 +6,7 @@ use crate::{
         Description, GroupMember, GroupType, Subtopology, Tasks, TopicNames, classic_member,
         evidence::Tenure, members::places, task_partitions,
     },
+    limits::TOPIC_NAME_BYTES,
 };
 use kafka_xray_codec::{
     Message, Str,
@@ -311,6 +312,7 @@ impl Membership {
                     return true;
                 }
                 let name = names.get(&place.topic).or(it.only_topic.as_ref());
+                let name = name.filter(|name| name.len() <= TOPIC_NAME_BYTES);
                 name.inspect(|name| place.topic.clone_from(name)).is_some()
             });
             partitions.sort_unstable();
