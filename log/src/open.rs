@@ -6,7 +6,7 @@ use crate::{
     files::Stored,
     formats::checkpoints,
     groups,
-    layout::{Directory, Layout, SegmentFile, Source, topic_partition},
+    layout::{Directory, Layout, SegmentFile, Source, internal_topic, topic_partition},
     limits::{LISTED_OPEN_TRANSACTIONS, LISTED_REMARKS, PARTITIONS, exceeded},
     offsets::Offsets,
     remarks::{Remarks, note},
@@ -108,10 +108,6 @@ impl Log {
     }
 }
 
-fn internal_topic(directory: &Directory) -> Option<InternalTopic> {
-    topic_partition(&directory.path).and_then(|it| InternalTopic::named(&it.0))
-}
-
 /// `metadata` is the files whose names show them to be KRaft's.
 async fn name_topics<F: Files>(
     files: &F,
@@ -120,7 +116,7 @@ async fn name_topics<F: Files>(
     limits: &Limits,
 ) {
     let is_renamed = |Partition { summary, .. }: &&Partition| {
-        let named = topic_partition(&summary.directory).and_then(|it| InternalTopic::named(&it.0));
+        let named = internal_topic(&summary.directory);
         summary.internal_topic == Some(InternalTopic::ClusterMetadata) && named.is_none()
     };
     metadata.extend((partitions.iter().filter(is_renamed)).flat_map(Partition::stored_segments));
@@ -136,7 +132,7 @@ async fn name_topics<F: Files>(
 }
 
 fn is_transaction_state(directory: &Directory) -> bool {
-    internal_topic(directory) == Some(InternalTopic::TransactionState)
+    internal_topic(&directory.path) == Some(InternalTopic::TransactionState)
 }
 
 /// Opens the partitions of `__consumer_offsets`, and gives with them the others that the group needs.
@@ -149,7 +145,7 @@ async fn open_offsets<F: Files>(
 ) -> Result<(Vec<Partition>, Vec<Directory>), F::Error> {
     let (mut opened, mut others, mut names) = (Vec::new(), Vec::new(), Vec::new());
     for directory in found {
-        if internal_topic(&directory) == Some(InternalTopic::ConsumerOffsets) {
+        if internal_topic(&directory.path) == Some(InternalTopic::ConsumerOffsets) {
             opened.push(open_partition(files, directory, layout, options).await?);
         } else {
             let summary = describe(files, &directory, options, &mut Remarks::default()).await?;

@@ -1,6 +1,9 @@
 //! Collects damage and remarks, up to a limit.
 
-use crate::{Count, Damage, Note, Summary, limits::LISTED_REMARKS};
+use crate::{
+    Count, Damage, Note, Summary,
+    limits::{LISTED_DOUBTS, LISTED_REMARKS},
+};
 use kafka_xray_codec::Error;
 
 #[derive(Default)]
@@ -67,6 +70,13 @@ pub(crate) fn note(file: &str, message: impl Into<String>) -> Note {
     Note {
         file: file.into(),
         message: message.into(),
+    }
+}
+
+/// Adds to a short list of doubts or advice, unless it is full or has the item already.
+pub(crate) fn push_distinct<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if list.len() < LISTED_DOUBTS && !list.contains(&item) {
+        list.push(item);
     }
 }
 

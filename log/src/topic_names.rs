@@ -3,7 +3,7 @@
 use crate::{
     Files, InternalTopic, Summary,
     files::{Stored, Window},
-    layout::{Directory, SegmentFile, topic_partition},
+    layout::{Directory, SegmentFile, internal_topic},
     limits::{NAMED_TOPICS, TOPIC_NAME_BYTES},
 };
 use kafka_xray_codec::{
@@ -24,8 +24,7 @@ pub(crate) struct TopicNames(BTreeMap<Uuid, String>);
 
 /// The segments of a directory, if it has the name of the metadata log.
 pub(crate) fn metadata_segments(directory: &Directory) -> impl Iterator<Item = Stored> {
-    let topic = topic_partition(&directory.path).and_then(|it| InternalTopic::named(&it.0));
-    let is_metadata = topic == Some(InternalTopic::ClusterMetadata);
+    let is_metadata = internal_topic(&directory.path) == Some(InternalTopic::ClusterMetadata);
     let segments = directory.segments.iter().filter(move |_| is_metadata);
     segments.filter_map(SegmentFile::stored)
 }

@@ -135,7 +135,7 @@ impl Cursor {
         let result = inflate(&mut self.inflater, &self.input, output, MZFlush::None);
         self.consume(result.bytes_consumed);
         *filled += result.bytes_written;
-        // The codec's CRC uses simd128, and this crate's does not.
+        // The codec's CRC uses simd128, and crc32fast's does not.
         let written = &output[..result.bytes_written];
         let piece = Hasher::new_with_initial_len(crc32(written), written.len() as u64);
         self.crc.combine(&piece);

@@ -18,7 +18,8 @@ use std::{
 pub(super) const PAGE: usize = 256 << 10;
 /// For each layer of archives. More than a segment's reader ever steps back.
 const CACHED_PAGES: usize = 16;
-/// States are saved ever further apart, so that twice the bytes take 180 more of them.
+/// The spacing of saved states is the pages so far divided by this, so each doubling of the inflated
+/// bytes adds only about 180 states.
 const SPACING_DIVISOR: u64 = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,7 +10,7 @@ mod zip;
 use crate::{
     Files, Note,
     files::Stored,
-    layout::{is_index, is_settled_by_name, split_path, topic_partition},
+    layout::{is_index, is_known_by_name, split_path, topic_partition},
     limits::{ARCHIVE_DEPTH, ARCHIVE_ENTRIES, ARCHIVE_PATH_BYTES, INDEX_DISCOUNT, exceeded},
     remarks::note,
 };
@@ -85,7 +85,7 @@ pub(crate) async fn unpack<F: Files>(files: &F) -> Result<(Vec<Member>, Vec<Note
 
 impl<F: Files> Unpacker<'_, F> {
     async fn format_of(&self, path: &str, file: &Stored) -> Result<Option<Archive>, F::Error> {
-        if is_settled_by_name(path) {
+        if is_known_by_name(path) {
             return Ok(None);
         }
         let head = file.read(self.files, 0, tar_core::HEADER_SIZE).await?;

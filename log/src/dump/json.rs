@@ -31,13 +31,7 @@ pub(super) fn internal(text: &mut Text, topic: InternalTopic, record: &Record, l
     };
     text.number("key: {\"type\":\"", decoded.kind.id)
         .word("\",\"data\":");
-    Json {
-        text,
-        version: 0,
-        embeds: false,
-        limits,
-    }
-    .value(&decoded.key);
+    Json::new(text, 0, limits).value(&decoded.key);
     text.word("} payload: ");
     let Some((version, value)) = decoded.value else {
         text.word("<DELETE>");
@@ -74,13 +68,8 @@ pub(super) fn metadata(text: &mut Text, record: &Record, limits: &Limits) {
         text.0.push(letter.to_ascii_uppercase());
     }
     let (version, value) = decoded.value.unwrap_or_default();
-    Json {
-        text: text.number("\",\"version\":", version).word(",\"data\":"),
-        version,
-        embeds: false,
-        limits,
-    }
-    .value(&value);
+    text.number("\",\"version\":", version).word(",\"data\":");
+    Json::new(text, version, limits).value(&value);
     text.word("}");
 }
 
@@ -103,13 +92,7 @@ pub(super) fn kraft(
         return Ok(false);
     };
     let (version, value) = format.read(bytes, limits)?;
-    Json {
-        text: text.word(label),
-        version,
-        embeds: false,
-        limits,
-    }
-    .value(&value);
+    Json::new(text.word(label), version, limits).value(&value);
     Ok(true)
 }
 
@@ -121,7 +104,16 @@ struct Json<'a> {
     limits: &'a Limits,
 }
 
-impl Json<'_> {
+impl<'a> Json<'a> {
+    fn new(text: &'a mut Text, version: i16, limits: &'a Limits) -> Self {
+        Self {
+            text,
+            version,
+            embeds: false,
+            limits,
+        }
+    }
+
     fn value(&mut self, value: &Value) {
         match value {
             Value::Null => drop(self.text.word("null")),
@@ -163,11 +155,8 @@ impl Json<'_> {
         let embedded = match (field.name, value) {
             ("transactionStatus", &Value::Int(id)) => {
                 let state = TransactionState::from_id(id as i8);
-                return self.string(
-                    state
-                        .map_or(id.to_string(), |it| it.name().into())
-                        .as_bytes(),
-                );
+                let name = state.map_or(id.to_string(), |it| it.name().into());
+                return self.string(name.as_bytes());
             }
             (_, Value::Bytes(bytes)) if self.embeds => {
                 consumer_protocol::in_field(field).and_then(|format| self.embedded(format, bytes))
@@ -175,13 +164,7 @@ impl Json<'_> {
             _ => None,
         };
         match embedded {
-            Some((version, value)) => Json {
-                text: self.text,
-                version,
-                embeds: false,
-                limits: self.limits,
-            }
-            .value(&value),
+            Some((version, value)) => Json::new(self.text, version, self.limits).value(&value),
             None => self.value(value),
         }
     }

@@ -129,42 +129,33 @@ impl Coordinators<'_> {
             return;
         };
         let name = Name::of(&subject.summary);
-        let naming = identity::check(subject, &self.logs).and_then(|naming| {
-            let known = self
-                .known(blocker, name)
-                .0
-                .filter(|_| naming == Naming::Unchallenged);
-            let began = known.as_ref().and_then(|it| it.state.started);
-            let others = known.and_then(|it| it.others_only);
-            match others
-                .filter(|_| began.is_none_or(|it| Timeline::may_follow(blocker.last_timestamp, it)))
-            {
-                Some(others) => Err(identity::contradiction(
-                    "its producer's transaction is",
-                    &others,
-                )),
-                None => Ok(naming),
-            }
-        });
-        let naming = naming.unwrap_or_else(|doubt| {
+        let naming = self.naming(subject, blocker).unwrap_or_else(|doubt| {
             gathered.misnamed = Some(doubt);
             Naming::Unchallenged
         });
         let open = subject.summary.open_transactions.iter();
-        let judged = open
-            .zip(&subject.scanned.last_writes)
-            .map(|(open, &write)| {
-                let (known, doubts) = self.known(open, name);
-                let doubts = gathered.doubts().cloned().chain(doubts);
-                judge_one(
-                    subject,
-                    write,
-                    naming,
-                    known,
-                    doubts.map(Gap::InFiles).collect(),
-                )
-            });
+        let writes = open.zip(&subject.scanned.last_writes);
+        let judged = writes.map(|(open, &write)| {
+            let (known, doubt) = self.known(open, name);
+            let gaps = gathered.doubts().cloned().chain(doubt).map(Gap::InFiles);
+            judge_one(subject, write, naming, known, gaps.collect())
+        });
         gathered.judged = judged.collect();
+    }
+
+    /// How well the logs bear out the partition's name, or else how they contradict it.
+    fn naming(&self, subject: &Partition, blocker: &OpenTransaction) -> Result<Naming, String> {
+        let naming = identity::check(subject, &self.logs)?;
+        let may_be_its_own = |began| Timeline::may_follow(blocker.last_timestamp, began);
+        if naming == Naming::Unchallenged
+            && let (Some(known), _) = self.known(blocker, Name::of(&subject.summary))
+            && let Some(others) = &known.others_only
+            && known.state.started.is_none_or(may_be_its_own)
+        {
+            let whose = "its producer's transaction is";
+            return Err(identity::contradiction(whose, others));
+        }
+        Ok(naming)
     }
 
     /// What the newest log that knows the producer holds, and why that may not be the latest state.
@@ -182,21 +173,17 @@ impl Coordinators<'_> {
         let Some((newest, id)) = knowing.clone().max_by_key(|it| recency(it.0)) else {
             return (None, self.flaws.iter().flatten().next().cloned());
         };
-        let number = Name::of(&newest.partition.summary).partition;
-        let is_copy = |log: &CoordinatorLog| {
-            number
-                .zip(Name::of(&log.partition.summary).partition)
-                .is_none_or(|(one, other)| one == other)
-        };
-        let mut copies = self.logs.iter().zip(&self.flaws).filter(|it| is_copy(it.0));
-        let doubt = copies.find_map(|(log, flaw)| {
-            let is_newer = number.is_some() && Name::of(&log.partition.summary).partition == number && recency(log) > recency(newest);
-            let newer = || format!(
-                "The newest copy of the coordinator's log, {}, does not name this producer. A whole copy settles it.",
-                copies::label(log.partition)
-            );
-            flaw.clone().or_else(|| is_newer.then(newer))
-        });
+        let number_of = |log: &CoordinatorLog| Name::of(&log.partition.summary).partition;
+        let doubt = self.logs.iter().zip(&self.flaws).find_map(|(log, flaw)| {
+match number_of(log).zip(number_of(newest)) {
+Some((one, other)) if one != other => None,
+Some(_) if flaw.is_none() && recency(log) > recency(newest) => Some(format!(
+"The newest copy of the coordinator's log, {}, does not name this producer. A whole copy settles it.",
+copies::label(log.partition)
+)),
+_ => flaw.clone(),
+}
+});
         let mixed = || {
             "The coordinators' logs give this producer two transactional ids, so they are from different \
              clusters. Giving one cluster's files settles it."

@@ -43,11 +43,11 @@ pub(super) fn owner_among(
     by_process.or_else(|| by_offsets(groups, producer_id, started_at))
 }
 
-fn tenures(facts: &GroupFacts) -> impl DoubleEndedIterator<Item = &Tenure> + Clone {
+fn tenures(facts: &GroupFacts) -> impl DoubleEndedIterator<Item = &Tenure> {
     facts.history.iter().flat_map(|it| &it.tenures)
 }
 
-fn present(facts: &GroupFacts) -> impl Iterator<Item = &GroupMember> + Clone {
+fn present(facts: &GroupFacts) -> impl Iterator<Item = &GroupMember> {
     facts.description.iter().flat_map(|it| &it.members)
 }
 
@@ -57,9 +57,9 @@ fn by_process_id(groups: &[GroupFacts], transactional_id: &str) -> Option<Transa
     let past = tenures(facts)
         .rev()
         .map(|it| (&it.member, it.left_at.is_some()));
-    let all = present(facts).map(|it| (it, false)).chain(past);
+    let mut all = present(facts).map(|it| (it, false)).chain(past);
     let thread = format!("-StreamThread-{thread}-");
-    let (member, has_left) = all.clone().find(|(it, _)| {
+    let (member, has_left) = all.find(|(it, _)| {
         it.process_id.as_deref() == Some(process) && it.client_id.contains(&thread)
     })?;
     Some(owner(facts, Some(member), has_left))
@@ -87,13 +87,11 @@ fn by_offsets(
             && it.assigned_at <= commit.timestamp
             && it.left_at.is_none_or(|left| left >= since)
     });
-    if let Some(Tenure {
-        member, left_at, ..
-    }) = held
-    {
+    if let Some(held) = held {
         // The end of a log may hold a member's assignment and not its name.
-        let described = present(facts).find(|it| it.member_id == member.member_id);
-        return Some(owner(facts, described.or(Some(member)), left_at.is_some()));
+        let described = present(facts).find(|it| it.member_id == held.member.member_id);
+        let member = described.unwrap_or(&held.member);
+        return Some(owner(facts, Some(member), held.left_at.is_some()));
     }
     let is_unchanged = history.changed_at.is_none_or(|it| it <= commit.timestamp);
     let member = present(facts).find(|it| is_unchanged && has_it(it));

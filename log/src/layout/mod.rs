@@ -24,7 +24,7 @@ use kafka_xray_codec::{
 use names::{Kind, offset_in, unserved};
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
-pub(crate) use names::{is_index, is_known, is_settled_by_name, split_path, topic_partition};
+pub(crate) use names::{internal_topic, is_index, is_known_by_name, split_path, topic_partition};
 
 /// A file itself, or its entries as a dump printed them.
 pub(crate) enum Source<T> {
@@ -286,15 +286,15 @@ impl Layout {
     /// A `-delete`, `-future` or `-stray` directory is out of date. It is read only as the subject,
     /// when there is no other.
     fn set_aside_unserved(&mut self) {
-        let is_coordinator = |it: &Directory| {
-            let topic = topic_partition(&it.path).and_then(|it| InternalTopic::named(&it.0));
-            topic == Some(InternalTopic::TransactionState)
-        };
+        let is_coordinator =
+            |it: &Directory| internal_topic(&it.path) == Some(InternalTopic::TransactionState);
+        let is_served = |it: &Directory| unserved(&it.path).is_none();
         let all = self.directories.values();
-        let partitions = all.filter(|it| !it.segments.is_empty());
-        let mut served = partitions.clone().filter(|it| unserved(&it.path).is_none());
-        let has_subject = served.clone().any(|it| !is_coordinator(it));
-        let has_other = served.next().is_some() || { partitions }.any(|it| !is_coordinator(it));
+        let mut partitions = all.filter(|it| !it.segments.is_empty());
+        let has_subject = partitions
+            .clone()
+            .any(|it| is_served(it) && !is_coordinator(it));
+        let has_other = partitions.any(|it| is_served(it) || !is_coordinator(it));
         self.directories.retain(|_, directory| {
             let is_spare = if is_coordinator(directory) {
                 has_other

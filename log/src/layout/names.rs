@@ -1,5 +1,7 @@
 //! What a file's or a directory's name says about it.
 
+use crate::InternalTopic;
+
 /// A file that its name alone accounts for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -79,7 +81,7 @@ fn is_redpanda(stem: &str) -> bool {
 }
 
 /// Whether there is no need to look inside the file to know what it is.
-pub(crate) fn is_settled_by_name(path: &str) -> bool {
+pub(crate) fn is_known_by_name(path: &str) -> bool {
     Kind::of(path).is_some()
 }
 
@@ -115,15 +117,15 @@ pub(crate) fn topic_partition(directory: &str) -> Option<(String, i32)> {
         .then(|| (topic.into(), number))
 }
 
+/// The internal topic that a directory is named after.
+pub(crate) fn internal_topic(directory: &str) -> Option<InternalTopic> {
+    InternalTopic::named(&topic_partition(directory)?.0)
+}
+
 /// The offset in the name of a segment, or of a file that goes with one.
 pub(super) fn offset_in(stem: &str) -> Option<i64> {
     let is_padded = stem.len() == 20 && stem.bytes().all(|byte| byte.is_ascii_digit());
     stem.parse()
         .ok()
         .filter(|&offset| is_padded && offset < i64::MAX)
-}
-
-/// Whether a path ends in the whole name of a file that a broker keeps beside its segments.
-pub(crate) fn is_known(path: &str) -> bool {
-    Kind::of(path).is_some()
 }

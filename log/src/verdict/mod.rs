@@ -10,6 +10,7 @@ use crate::{
     InternalTopic, Partition, Summary, Verdict,
     evidence::{Gathered, coverage},
     limits::LISTED_DOUBTS,
+    remarks::push_distinct,
 };
 use kafka_xray_codec::{semantics::transaction::Fate, text::plural};
 
@@ -33,7 +34,7 @@ pub(crate) fn of(partition: &Partition, gathered: &Gathered) -> Verdict {
     };
     let comparisons = gathered.comparisons.iter().take(LISTED_DOUBTS);
     verdict.details.extend(comparisons.cloned());
-    verdict.details.extend(ghosts(summary));
+    verdict.details.extend(aborted_records(summary));
     verdict.details.extend(missing_offsets(summary));
     verdict.certain = doubts.is_empty();
     verdict.doubts = doubts;
@@ -50,13 +51,8 @@ fn doubts(partition: &Partition, gathered: &Gathered, is_blocked: bool) -> Vec<S
     let is_claimed = |fate| !matches!(fate, Fate::Unconfirmed | Fate::Unknown);
     let judgements = gathered.judged.iter().map(|it| &it.judgement).enumerate();
     let relevant = judgements.filter(|(index, it)| *index == 0 || is_claimed(it.fate));
-    for doubt in relevant
-        .flat_map(|it| &it.1.doubts)
-        .map(ToString::to_string)
-    {
-        if doubts.len() < LISTED_DOUBTS && !doubts.contains(&doubt) {
-            doubts.push(doubt);
-        }
+    for doubt in relevant.flat_map(|it| &it.1.doubts) {
+        push_distinct(&mut doubts, doubt.to_string());
     }
     let holds_no_transactions = matches!(
         summary.internal_topic,
@@ -127,7 +123,7 @@ fn unblocked(partition: &Partition, is_certain: bool) -> String {
     }
 }
 
-fn ghosts(summary: &Summary) -> Option<String> {
+fn aborted_records(summary: &Summary) -> Option<String> {
     let aborted = summary.read_committed.aborted.0;
     (aborted > 0).then(|| {
         format!(

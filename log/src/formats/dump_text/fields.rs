@@ -4,7 +4,7 @@
 //! folded can then be joined up without knowing whether it broke inside a word or at a space.
 
 use kafka_xray_codec::records::Compression;
-use memchr::{memchr, memchr_iter, memmem};
+use memchr::{memchr, memchr_iter};
 use std::ops::Range;
 
 /// The most that may stand between two fields.
@@ -138,18 +138,13 @@ impl Fields {
                 fields.end += usize::from(text.get(at) == Some(&b' '));
                 return fields;
             }
-            let at = at
-                + text[at..]
-                    .iter()
-                    .take(8)
-                    .take_while(|it| is_filler(it))
-                    .count();
+            let filler = text[at..].iter().take(8).take_while(|it| is_filler(it));
+            let at = at + filler.count();
             if field == Field::HeaderKeys {
                 fields.header_keys = list(text, at, breaks);
-                fields.end = fields
-                    .header_keys
-                    .as_ref()
-                    .map_or(fields.end, |it| it.end + 1);
+                if let Some(keys) = &fields.header_keys {
+                    fields.end = keys.end + 1;
+                }
             } else if let Some((value, length)) = value(field, &text[at..]) {
                 fields.end = at + length;
                 // Digits may have been cut out with the rest.
@@ -276,6 +271,6 @@ fn list(text: &[u8], at: usize, breaks: &[usize]) -> Option<Range<usize>> {
             || breaks.contains(&(start + end + 1))
             || labels.iter().any(|it| after.starts_with(it))
     };
-    let end = memmem::find_iter(inside, b"]").find(closes);
+    let end = memchr_iter(b']', inside).find(closes);
     Some(start..start + end.or_else(|| memchr(b']', inside))?)
 }

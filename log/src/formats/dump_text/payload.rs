@@ -134,7 +134,7 @@ impl<'a> Reach<'a> {
     }
 
     /// `lines` are those after the record's own. `place` is its batch and offset, if it has any.
-    pub fn settle(self, lines: &Lines<'a>, place: Option<(&BatchHead, i64)>) -> Extent<'a> {
+    pub fn extent(self, lines: &Lines<'a>, place: Option<(&BatchHead, i64)>) -> Extent<'a> {
         let (shadow, swallowed) = (0, None);
         let Some((lookalike, before)) = self.lookalike else {
             // With the wrong size, lines are still payload if the dump goes on after them.

@@ -113,11 +113,8 @@ fn old_value(text: &str, breaks: &[usize]) -> Option<(TransactionLogValue, usize
     let mut end = start + rest.bytes().take_while(u8::is_ascii_digit).count();
     // The next line is the rest of this number only if it holds nothing else.
     if !text[end..].trim_ascii().is_empty() && !breaks.contains(&end) {
-        end = (breaks
-            .iter()
-            .copied()
-            .find(|at| (start + 1..end).contains(at)))
-        .unwrap_or(end);
+        let inside = breaks.iter().find(|&&at| start < at && at < end);
+        end = inside.copied().unwrap_or(end);
     }
     let state = TransactionState::from_name(state)?;
     let value = TransactionLogValue {

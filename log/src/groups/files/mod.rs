@@ -44,18 +44,9 @@ impl<'a> Copies<'a> {
         let (mut by_name, mut offsets_logs) = (BTreeMap::new(), Vec::new());
         let (mut names, mut now) = (TopicNames::new(), 0);
         // All the partitions share the names in the KRaft metadata.
-        names.extend(
-            partitions
-                .iter()
-                .take(1)
-                .flat_map(|it| it.topic_names.all()),
-        );
-        names.extend(
-            partitions
-                .iter()
-                .take(1)
-                .flat_map(|it| it.topic_names.all()),
-        );
+        if let Some(first) = partitions.first() {
+            names.extend(first.topic_names.all());
+        }
         for partition in partitions {
             let summary = &partition.summary;
             let name = Name::of(summary);
@@ -239,14 +230,11 @@ async fn name_owners<F: Files>(
     if partitions.all(|it| it.blocker.is_none() && it.pending.is_none()) {
         return Ok(());
     }
-    let groups: Vec<_> = match is_partial {
-        true => search(files, copies, None)
-            .await?
-            .found
-            .into_iter()
-            .map(|it| it.facts)
-            .collect(),
-        false => gathered.iter().map(|it| it.facts.clone()).collect(),
+    let groups: Vec<_> = if is_partial {
+        let all = search(files, copies, None).await?.found;
+        all.into_iter().map(|it| it.facts).collect()
+    } else {
+        gathered.iter().map(|it| it.facts.clone()).collect()
     };
     let mut owners = BTreeMap::new();
     let partitions = gathered.iter_mut().flat_map(|it| &mut it.partitions);

@@ -4,7 +4,7 @@ use super::Conclusion;
 use crate::{
     Advice,
     groups::{Cause, GroupEvidence, PartitionFacts, TransactionStanding, evidence::Origin},
-    limits::LISTED_DOUBTS,
+    remarks::push_distinct,
 };
 use kafka_xray_codec::{semantics::transaction::Target, text::shell_word};
 
@@ -16,17 +16,11 @@ fn gravest_first<'j, 'a>(judged: &'j Judged<'a>) -> Vec<&'j (&'a PartitionFacts,
     all
 }
 
-fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
-    if list.len() < LISTED_DOUBTS && !list.contains(&item) {
-        list.push(item);
-    }
-}
-
 pub(super) fn sentences(judged: &Judged) -> Vec<String> {
     let mut list = Vec::new();
     for (_, conclusion) in gravest_first(judged) {
         if let Some(sentence) = conclusion.advice.as_deref().or(usual(conclusion)) {
-            add(&mut list, sentence.to_owned());
+            push_distinct(&mut list, sentence.to_owned());
         }
     }
     list
@@ -78,13 +72,8 @@ pub(super) fn commands(evidence: &GroupEvidence, judged: &Judged) -> Vec<Advice>
     let mut list = Vec::new();
     let mut suggest = |purpose: &str, tool: &str, arguments: &str| {
         let command = format!("{tool} {flags} {arguments}");
-        add(
-            &mut list,
-            Advice {
-                purpose: purpose.into(),
-                command,
-            },
-        );
+        let purpose = purpose.into();
+        push_distinct(&mut list, Advice { purpose, command });
     };
     let is_doubtful = |it: &Conclusion| it.cause < Cause::CatchingUp && !it.doubts.is_empty();
     if !is_live && judged.iter().any(|it| is_doubtful(&it.1)) {

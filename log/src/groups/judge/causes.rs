@@ -221,10 +221,10 @@ fn is_self_assigned(scene: &Scene, facts: &PartitionFacts) -> bool {
         .unwrap_or(i64::MIN);
     // The log of a group that never had members may just have been copied first.
     let has_had_members = history.changed_at.is_some();
-    let skew = if scene.is_from_files() && !has_had_members {
-        COPY_SKEW_MS
-    } else {
+    let skew = if has_had_members {
         0
+    } else {
+        scene.copy_skew()
     };
     let last = commit.times.last().copied().unwrap_or(i64::MIN);
     pace.is_steady(left_at, history.ends_at, pace.patience())

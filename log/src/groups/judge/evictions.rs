@@ -1,7 +1,7 @@
 //! The loop in which a member is evicted before it commits, rejoins, and gets the same records again.
 
 use super::{
-    COPY_SKEW_MS, Conclusion,
+    Conclusion,
     scene::{Scene, between, span},
 };
 use crate::groups::{Cause, PartitionFacts, evidence::Tenure};
@@ -17,24 +17,15 @@ pub(super) fn of<'a>(scene: &Scene<'a>, facts: &PartitionFacts) -> Option<Conclu
     let since = moved_at.max(facts.next.record().map(|it| it.readable_at))?;
     let stays = scene.history()?.tenures.iter().filter_map(|it| {
         let left_at = it.left_at.filter(|&left| left > since)?;
-        it.member
-            .partitions
-            .binary_search(&facts.place)
-            .ok()
-            .map(|_| (it, left_at))
+        let had_partition = it.member.partitions.binary_search(&facts.place).is_ok();
+        had_partition.then_some((it, left_at))
     });
     let stays: Vec<_> = stays.collect();
     let &(last, left_at) = stays.last().filter(|_| stays.len() >= LEAST_DEPARTURES)?;
     let cycle = stays.windows(2).map(|it| between(it[0].1, it[1].1)).max()?;
     let overdue =
         between(left_at, scene.now(facts)) - cycle.saturating_mul(2).saturating_add(REJOIN_MS);
-    if overdue
-        > if scene.is_from_files() {
-            COPY_SKEW_MS
-        } else {
-            0
-        }
-    {
+    if overdue > scene.copy_skew() {
         return None;
     }
     let stay = between(last.assigned_at, left_at);

@@ -13,7 +13,7 @@ use super::{
     Blocker, BlockingTransaction, Cause, GroupEvidence, GroupFacts, GroupPartition, GroupReport,
     GroupType, PartitionFacts, TopicPartition, evidence::Next,
 };
-use crate::limits::LISTED_DOUBTS;
+use crate::{limits::LISTED_DOUBTS, remarks::push_distinct};
 use kafka_xray_codec::text::quoted;
 use scene::Scene;
 use std::collections::BTreeSet;
@@ -65,10 +65,8 @@ impl Conclusion<'_> {
     }
 
     fn doubting<T: Into<String>>(mut self, doubts: impl IntoIterator<Item = T>) -> Self {
-        for doubt in doubts.into_iter().map(T::into) {
-            if self.doubts.len() < LISTED_DOUBTS && !self.doubts.contains(&doubt) {
-                self.doubts.push(doubt);
-            }
+        for doubt in doubts {
+            push_distinct(&mut self.doubts, doubt.into());
         }
         self
     }

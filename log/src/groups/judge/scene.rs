@@ -1,10 +1,11 @@
 //! A group's evidence, arranged for looking things up.
 
-use super::pace::Pace;
+use super::{COPY_SKEW_MS, pace::Pace};
 use crate::groups::{
     GroupEvidence, GroupMember, History, PartitionFacts, TopicPartition,
     evidence::{Commit, Origin, Tenure},
 };
+use kafka_xray_codec::text::{duration, short_duration};
 use std::collections::BTreeMap;
 
 static NO_PACE: Pace = Pace::NONE;
@@ -86,6 +87,15 @@ impl<'a> Scene<'a> {
         matches!(self.evidence.origin, Origin::Files)
     }
 
+    /// How far apart in time its parts may have been read.
+    pub fn copy_skew(&self) -> i64 {
+        if self.is_from_files() {
+            COPY_SKEW_MS
+        } else {
+            0
+        }
+    }
+
     pub fn watched_ms(&self) -> Option<i64> {
         match &self.evidence.origin {
             Origin::Cluster(cluster) => cluster.watched_ms.map(i64::from),
@@ -137,7 +147,6 @@ pub(super) fn between(earlier: i64, later: i64) -> i64 {
 
 /// A length of time in words.
 pub(super) fn span(milliseconds: i64) -> String {
-    use kafka_xray_codec::text::{duration, short_duration};
     match milliseconds.unsigned_abs() {
         short @ ..120_000 => short_duration(short),
         long => duration(long),

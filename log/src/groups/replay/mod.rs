@@ -21,11 +21,11 @@ use std::{
 #[derive(Debug, Default, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Wanted {
-    /// This one.
+    /// The group with this id.
     pub group: Option<String>,
-    /// Or else those that this producer has committed offsets for,
+    /// With no `group`, those that this producer has committed offsets for.
     pub producer_id: Option<i64>,
-    /// and the Streams application that has this transactional id.
+    /// With no `group`, also the Streams application that has this transactional id.
     pub transactional_id: Option<String>,
 }
 
@@ -115,39 +115,24 @@ impl Replay {
         self.names.extend(names.clone());
         let (begins_at, ends_at) = (self.begins_at.unwrap_or_default(), self.ends_at);
         let (mut facts, mut room) = (Vec::new(), ASSIGNED_PARTITIONS);
-        for (
-            group,
-            Group {
-                membership,
-                offsets,
-            },
-        ) in self.groups
-        {
-            if !membership.exists() && offsets.is_empty() {
+        let what = "partitions assigned to groups' members";
+        for (id, group) in self.groups {
+            if !group.membership.exists() && group.offsets.is_empty() {
                 continue;
             }
-            let changed_at = membership.changed_at;
-            let too_many = || {
-                exceeded(
-                    ASSIGNED_PARTITIONS,
-                    "partitions assigned to groups' members",
-                )
-            };
-            let (description, tenures) = membership
-                .finish(&self.names, &mut room)
-                .ok_or_else(too_many)?;
-            let (commits, pending, producers) = offsets.finish();
+            let changed_at = group.membership.changed_at;
+            let members = group.membership.finish(&self.names, &mut room);
+            let (description, tenures) =
+                members.ok_or_else(|| exceeded(ASSIGNED_PARTITIONS, what))?;
             facts.push(GroupFacts {
-                group: group.to_string(),
+                group: id.to_string(),
                 description: Some(description),
                 history: Some(History {
                     begins_at,
                     ends_at,
                     tenures,
                     changed_at,
-                    commits,
-                    pending,
-                    producers,
+                    ..group.offsets.into_history()
                 }),
             });
         }

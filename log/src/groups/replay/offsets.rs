@@ -3,7 +3,7 @@
 use crate::{
     Record, Status,
     groups::{
-        TopicNames, TopicPartition,
+        History, TopicNames, TopicPartition,
         evidence::{Commit, TransactionalCommit},
     },
 };
@@ -126,18 +126,13 @@ impl Offsets {
         self.commits.is_empty() && self.pending.is_empty()
     }
 
-    /// The commits, what is pending, and each producer's last.
-    pub fn finish(
-        self,
-    ) -> (
-        Vec<Commit>,
-        Vec<TransactionalCommit>,
-        Vec<TransactionalCommit>,
-    ) {
-        (
-            self.commits.into_values().collect(),
-            self.pending.into_values().collect(),
-            self.producers.into_values().collect(),
-        )
+    /// A history that holds only the offsets.
+    pub fn into_history(self) -> History {
+        History {
+            commits: self.commits.into_values().collect(),
+            pending: self.pending.into_values().collect(),
+            producers: self.producers.into_values().collect(),
+            ..History::default()
+        }
     }
 }

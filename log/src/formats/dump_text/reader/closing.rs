@@ -1,8 +1,10 @@
-//! Settles what the lines that were not read mean, once those around them are known.
+//! Decides what the lines that were not read mean, once those around them are known.
 
 use super::{Reader, Unproven};
-use crate::formats::dump_text::{DumpedBatch, Loss};
-use crate::layout::is_known;
+use crate::{
+    formats::dump_text::{DumpedBatch, Loss},
+    layout::is_known_by_name,
+};
 use memchr::memmem;
 use std::mem::take;
 
@@ -69,9 +71,9 @@ impl Reader<'_> {
         let is_last = || self.lines.clone().all(|it| it.text.trim_ascii().is_empty());
         let is_begun = |words: &str| words.as_bytes().starts_with(text);
         // Given a whole directory, Kafka's tool also names the files that it cannot dump.
-        let is_path = text
-            .strip_prefix(b"Dumping ")
-            .is_some_and(|path| !path.contains(&b' ') && !is_known(&String::from_utf8_lossy(path)));
+        let is_path = text.strip_prefix(b"Dumping ").is_some_and(|path| {
+            !path.contains(&b' ') && !is_known_by_name(&String::from_utf8_lossy(path))
+        });
         let has_letters = text.iter().any(u8::is_ascii_alphabetic);
         if self.file.batches.is_empty() && self.dump.files.is_empty() && self.file.path.is_none() {
             None

@@ -13,7 +13,6 @@ use super::{
 use crate::limits::{COSTLY_LINE, DUMP_LINES, exceeded};
 use kafka_xray_codec::{Bytes, Result};
 use memchr::{memchr_iter, memmem};
-use std::mem::take;
 
 /// How many lines a path may be folded into.
 const PATH_LINES: usize = 4;
@@ -230,7 +229,9 @@ impl<'a> Reader<'a> {
         let text = self.prefix.strip(line).unwrap_or(line.text).trim_ascii();
         let holds = |words: &str| memmem::find(text, words.as_bytes()).is_some();
         if text.is_empty() {
-        } else if resembles_batch(text) {
+            return;
+        }
+        if resembles_batch(text) {
             self.in_batch = false;
             self.lose(line, closing::UNREADABLE);
         } else if let Some(cause) = self.sign_of_a_cut(text) {
@@ -267,6 +268,6 @@ impl<'a> Reader<'a> {
     fn finish(mut self) -> Dump {
         self.finish_file();
         self.dump.notices.extend(self.skipped.notice());
-        take(&mut self.dump)
+        self.dump
     }
 }

@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
     /// Takes the lines that continue a key and payload of this size.
     fn pass_payload(&mut self, entry: &Entry<'a>, size: usize, place: Option<(&BatchHead, i64)>) {
         let reach = Reach::of(entry, size, &self.lines, self.style, self.shadow);
-        let extent = reach.settle(&self.lines, place);
+        let extent = reach.extent(&self.lines, place);
         self.lines = extent.end;
         self.shadow = self.shadow.max(extent.shadow);
         let cause = "its size makes it part of the payload above, but it could also be the dump's next line";
