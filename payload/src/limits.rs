@@ -7,7 +7,7 @@ pub(crate) const SCHEMA_DEPTH: usize = 200;
 /// The fields of an Avro schema, with each record written out wherever it is used.
 pub(crate) const EXPANDED_FIELDS: usize = 1_000_000;
 /// A name in a schema. Each is repeated for every field of every value.
-pub(crate) const NAME_BYTES: usize = 1_000;
+const NAME_BYTES: usize = 1_000;
 /// Records, unions and lists one inside another in a value.
 pub(crate) const VALUE_DEPTH: usize = 100;
 /// The fields and elements of one Avro or Protobuf value.
@@ -25,3 +25,10 @@ pub(crate) fn elements_for(bytes: usize) -> usize {
 }
 
 pub(crate) const TOO_MANY_ELEMENTS: &str = "it holds more fields and elements than the limit";
+
+pub(crate) fn check_name_length(length: usize) -> Result<(), String> {
+    match length > NAME_BYTES {
+        true => Err(format!("a name is longer than {NAME_BYTES} bytes")),
+        false => Ok(()),
+    }
+}

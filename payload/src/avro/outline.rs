@@ -1,6 +1,6 @@
 //! The names that an Avro schema defines and uses, and its text in the form that the library takes.
 
-use crate::limits::NAME_BYTES;
+use crate::limits::check_name_length;
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -76,11 +76,11 @@ impl Outline {
         }
         complete_decimal(object);
         for symbol in list(object, "symbols") {
-            check_length(symbol.as_str().unwrap_or_default())?;
+            check_name_length(symbol.as_str().map_or(0, str::len))?;
         }
         let mut held = Vec::new();
         for field in list(object, "fields") {
-            check_length(field.get("name").and_then(Value::as_str).unwrap_or(""))?;
+            check_name_length(field["name"].as_str().map_or(0, str::len))?;
             if let Some(schema) = field.get_mut("type") {
                 held.extend(self.add(schema, namespace)?);
             }
@@ -115,12 +115,5 @@ fn full_name(name: &str, namespace: &str) -> Result<String, String> {
         true => name.strip_prefix('.').unwrap_or(name).to_owned(),
         false => format!("{namespace}.{name}"),
     };
-    check_length(&name).map(|()| name)
-}
-
-fn check_length(name: &str) -> Result<(), String> {
-    match name.len() > NAME_BYTES {
-        true => Err(format!("a name is longer than {NAME_BYTES} bytes")),
-        false => Ok(()),
-    }
+    check_name_length(name.len()).map(|()| name)
 }

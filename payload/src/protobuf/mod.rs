@@ -2,7 +2,7 @@
 
 mod value;
 
-use crate::limits::{NAME_BYTES, SCHEMA_BYTES, SCHEMA_DEPTH};
+use crate::limits::{SCHEMA_BYTES, SCHEMA_DEPTH, check_name_length};
 use prost_reflect::{
     DescriptorPool, FileDescriptor, MessageDescriptor,
     prost_types::{
@@ -11,7 +11,7 @@ use prost_reflect::{
         field_descriptor_proto::{Label, Type},
     },
 };
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 pub(crate) use value::{Fit, read};
 
 /// Confluent's serializers import these without registering them.
@@ -34,7 +34,7 @@ const BUILT_IN: [(&str, &str); 4] = [
     ),
 ];
 
-/// The files that a `.proto` file imports. None if it is not one.
+/// The files that a `.proto` file imports. Empty if it is not one.
 pub fn imports(text: &str) -> Vec<String> {
     let parsed = (text.len() <= SCHEMA_BYTES).then(|| parse(text).ok());
     parsed.flatten().map_or(Vec::new(), |it| it.dependency)
@@ -51,8 +51,8 @@ pub(crate) fn parse(text: &str) -> Result<FileDescriptorProto, String> {
     file.service.clear();
     file.extension.clear();
     file.weak_dependency.clear();
-    check_length(file.package().len())?;
     let prefix = file.package().len();
+    check_name_length(prefix)?;
     strip(&mut file.message_type, &mut file.enum_type, prefix)?;
     Ok(file)
 }
@@ -70,12 +70,12 @@ fn strip(
         });
         for value in &mut it.value {
             value.options = None;
-            check_length(prefix + value.name().len())?;
+            check_name_length(prefix + value.name().len())?;
         }
     }
     for it in messages {
         let prefix = prefix + it.name().len();
-        check_length(prefix)?;
+        check_name_length(prefix)?;
         it.options = is_map_entry(it).then(|| MessageOptions {
             map_entry: Some(true),
             ..MessageOptions::default()
@@ -85,7 +85,7 @@ fn strip(
         it.oneof_decl.iter_mut().for_each(|it| it.options = None);
         for field in &mut it.field {
             field.options = None;
-            check_length(prefix + field.name().len())?;
+            check_name_length(prefix + field.name().len())?;
         }
         strip(&mut it.nested_type, &mut it.enum_type, prefix)?;
     }
@@ -106,13 +106,6 @@ fn is_map_entry(message: &DescriptorProto) -> bool {
     says_so
         && message.field.iter().all(is_single)
         && matches!(&message.field[..], [key, value] if (key.number(), value.number()) == (1, 2) && is_key(key))
-}
-
-fn check_length(length: usize) -> Result<(), String> {
-    match length > NAME_BYTES {
-        true => Err(format!("a name is longer than {NAME_BYTES} bytes")),
-        false => Ok(()),
-    }
 }
 
 /// A parsed file, its place among those given, and its path.
@@ -226,7 +219,7 @@ pub(crate) fn messages_at(file: &FileDescriptor, indexes: &[usize]) -> Vec<Messa
 
 /// The file's own messages, and whether another of them has a field of that type.
 pub(crate) fn outer_messages(file: &FileDescriptor) -> Vec<(MessageDescriptor, bool)> {
-    let mut held = std::collections::BTreeSet::new();
+    let mut held = BTreeSet::new();
     for outer in file.messages() {
         for field in outer.fields() {
             if let Some(inner) = field.kind().as_message().filter(|&it| *it != outer) {
