@@ -63,7 +63,9 @@ pub fn masked(value: &[u8], limits: &Limits) -> Option<Vec<u8>> {
     if topic.visit_metadata(value, limits, &mut found).is_err() {
         found.secrets.push(HEADER_BYTES..value.len());
     }
-    found.secrets.first()?;
+    if found.secrets.is_empty() {
+        return None;
+    }
     let mut copy = value.to_vec();
     for secret in found.secrets {
         copy.get_mut(secret)?.fill(b'*');

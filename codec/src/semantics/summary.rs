@@ -90,27 +90,19 @@ impl<'a> Visitor<'a> for Scanner<'a> {
 
     fn scalar(&mut self, value: Scalar<'a>, bytes: Range<usize>) {
         self.read_to = bytes.end;
-        let (
-            Some(field),
-            FrameSummary {
-                error_codes,
-                secrets,
-                ..
-            },
-        ) = (self.field, &mut self.summary)
-        else {
+        let Some(field) = self.field else {
             return;
         };
         match value {
             Scalar::Int(code) if code != 0 && matches!(field.ty, Type::ErrorCode) => {
-                let code = ErrorCode(code as i16);
-                if error_codes.len() < MAX_ERROR_CODES && !error_codes.contains(&code) {
-                    error_codes.push(code);
+                let (code, codes) = (ErrorCode(code as i16), &mut self.summary.error_codes);
+                if codes.len() < MAX_ERROR_CODES && !codes.contains(&code) {
+                    codes.push(code);
                 }
             }
             Scalar::String(name) if field.name == "name" => self.name = name,
             Scalar::String(data) | Scalar::Bytes(data) if is_secret(field, self.name) => {
-                secrets.push(bytes.end - data.len()..bytes.end);
+                self.summary.secrets.push(bytes.end - data.len()..bytes.end);
             }
             _ => {}
         }

@@ -44,7 +44,7 @@ impl Found {
             let more = Self::in_part(original, &mut text, between, limits).unwrap_or_default();
             found
                 .others
-                .extend(more.chosen.into_iter().filter(is_worth_a_word));
+                .extend(more.chosen.into_iter().filter(is_worth_a_note));
             found.others.extend(more.others);
             start = dump.end;
         }
@@ -178,7 +178,7 @@ fn choose(mut forms: [Vec<Piece>; 4], text: &[u8]) -> Found {
         }
     }
     rest.extend(forms.into_iter().flatten());
-    rest.retain(|piece| is_worth_a_word(piece) && !overlaps(&found.chosen, piece));
+    rest.retain(|piece| is_worth_a_note(piece) && !overlaps(&found.chosen, piece));
     rest.append(&mut found.others);
     sort(&mut rest);
     // Two scanners may have read the same words.
@@ -212,7 +212,7 @@ fn overlaps(in_order: &[Piece], piece: &Piece) -> bool {
 }
 
 #[inline(never)]
-fn is_worth_a_word(piece: &Piece) -> bool {
+fn is_worth_a_note(piece: &Piece) -> bool {
     piece.is_labelled || (piece.claim() != Claim::None && piece.bytes.len() >= SHORTEST_OTHER)
 }
 
