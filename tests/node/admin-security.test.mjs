@@ -241,6 +241,7 @@ describe('SASL', () => {
       asked.push([request.headers.authorization, await readText(request)]);
       if (request.url === '/moved') response.writeHead(307, { location: '/token' }).end();
       else if (request.url === '/strict') response.writeHead(401).end('{"error":"invalid_client"}');
+      else if (request.url === '/huge') response.end(`{"access_token":"${'a'.repeat(1 << 20)}"}`);
       else response.end('{"access_token":"granted","expires_in":3600}');
     });
     await once(endpoint.listen(0, '127.0.0.1'), 'listening');
@@ -253,6 +254,7 @@ describe('SASL', () => {
     assert.deepEqual(asked, [[`Basic ${btoa('app:top-secret')}`, 'grant_type=client_credentials&scope=a+b']]);
     await assert.rejects(logIn(at('strict'), client), /gave no token: HTTP 401 \(invalid_client\)/);
     await assert.rejects(logIn(at('moved'), client), /HTTP 307/);
+    await assert.rejects(logIn(at('huge'), client), /gave no token: HTTP 200/);
   });
 
   test('SCRAM checks the broker in turn', async (t) => {

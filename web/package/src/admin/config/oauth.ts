@@ -1,5 +1,6 @@
 // The ways in which a properties file can give an OAUTHBEARER token without a Java class of its own.
 import { fileURLToPath } from 'node:url';
+import { readAtMost } from '../../node/read.js';
 import { AdminError, invalidConfig, unreachable } from '../errors.js';
 import type { OAuthBearerOptions } from '../types.js';
 import { decodeText } from './properties.js';
@@ -12,6 +13,7 @@ const SUPPORTED_CLASS =
   /^org\.apache\.kafka\..*\.(OAuthBearer(Unsecured)?LoginCallbackHandler|(Default|ClientCredentials|File)JwtRetriever)$/;
 const UNSECURED_CLAIM = /^unsecuredLogin(String|Number|List)Claim_(.+)$/;
 const DEFAULT_READ_TIMEOUT_MS = 30_000;
+const MAX_ANSWER_BYTES = 1 << 20;
 const DEFAULT_LIFETIME_SECONDS = '3600';
 /** How much of a token's life passes before another is fetched. */
 const REFRESH_POINT = 0.8;
@@ -94,7 +96,9 @@ function clientCredentials(url: URL, properties: Properties, jaas: Jaas): () => 
         `cannot reach ${label}: ${error.cause?.code ?? error.cause?.message ?? error.message}`,
       );
     });
-    const answer = await response.json().catch(() => undefined);
+    const answer = await readAtMost(response.body, MAX_ANSWER_BYTES)
+      .then((bytes) => bytes && JSON.parse(new TextDecoder().decode(bytes)))
+      .catch(() => undefined);
     if (response.ok && typeof answer?.access_token === 'string') {
       return { token: answer.access_token, lifetimeMs: 1000 * (Number(answer.expires_in) || 0) };
     }
