@@ -45,15 +45,17 @@ export async function histories(
       ...options,
     })) {
       earlier.push(...stepOf(record, text));
+      // A long stride may be full of matches, and only the newest are wanted.
+      if (earlier.length > 2 * RECORDS) earlier.splice(0, RECORDS);
     }
     steps = [...earlier, ...steps];
   }
   const kept = steps.slice(-RECORDS);
   const byId: Histories['byId'] = new Map();
-  for (const [id, step] of kept)
-    byId
-      .set(id, byId.get(id) ?? [])
-      .get(id)
-      ?.push(step);
+  for (const [id, step] of kept) {
+    const history = byId.get(id) ?? [];
+    history.push(step);
+    byId.set(id, history);
+  }
   return { byId, from: from > first || kept.length < steps.length ? kept[0]?.[1].offset : undefined };
 }
