@@ -1,5 +1,5 @@
 // What transaction coordinators know and do.
-import { AdminError, answered, checkCode, isRetriable } from './errors.js';
+import { AdminError, answered, checkCode, isRetriable, unlessUnsupported } from './errors.js';
 import { byPartition, findCoordinator } from './lookup.js';
 import type { Broker } from './network/address.js';
 import type { Operation } from './operation.js';
@@ -133,10 +133,7 @@ export async function forceTerminate(
   dryRun: boolean,
 ): Promise<TerminateResult> {
   // InitProducerId alone would create a misspelt id and report success.
-  const before = await describeTransaction(operation, transactionalId).catch((error: unknown) => {
-    if (error instanceof AdminError && error.code === 'UNSUPPORTED_VERSION') return null;
-    throw error;
-  });
+  const before = await describeTransaction(operation, transactionalId).catch(unlessUnsupported);
   if (!dryRun) {
     const transactionTimeoutMs = Math.min(
       before?.timeoutMs || Number.POSITIVE_INFINITY,

@@ -1,5 +1,6 @@
 // What holds partitions back: their leaders' answers, and the verdicts on what is open there.
 import type { PartitionEvidence, PartitionVerdict } from '../generated/live.js';
+import { later } from '../runtime/offsets.js';
 import { AdminError, distinctFailures } from './errors.js';
 import { askPartitions } from './gather.js';
 import { Investigation, type Judged } from './investigation.js';
@@ -139,8 +140,7 @@ function toDiagnosis({ reading: { place, evidence }, judged }: Examined): Partit
     leader: place.leaderId,
     lastStableOffset,
     // It was read first, and has since risen to the last stable offset at least.
-    // biome-ignore lint/complexity/useMathMinMax: they are bigints
-    highWatermark: highWatermark > lastStableOffset ? highWatermark : lastStableOffset,
+    highWatermark: later(highWatermark, lastStableOffset),
     verdict,
     certain,
     doubts,

@@ -44,6 +44,12 @@ export function asRefusal(error: unknown): AdminError {
   return asFailure(error);
 }
 
+/** For `catch`: null if the broker lacks the API. */
+export function unlessUnsupported(error: unknown): null {
+  if (error instanceof AdminError && error.code === 'UNSUPPORTED_VERSION') return null;
+  throw error;
+}
+
 export function distinctFailures(failures: AdminError[]): AdminError[] {
   return [...new Map(failures.map((failure) => [failure.message, failure])).values()];
 }

@@ -1,5 +1,6 @@
 // One round of questions about open transactions: to every coordinator, and then to their leaders.
 import type { LiveGapKind, TransactionEvidence, TransactionVerdict } from '../generated/live.js';
+import { groupBy } from '../runtime/group-by.js';
 import { describeAt, listAt } from './coordinators.js';
 import { AdminError, asFailure } from './errors.js';
 import { batches } from './gather.js';
@@ -88,8 +89,7 @@ async function withOwners(
   survey: Survey<TransactionDescription>,
   known: Facts[],
 ): Promise<Facts[]> {
-  const owners = new Map<bigint, TransactionDescription[]>();
-  for (const it of survey.results) owners.set(it.producerId, [...(owners.get(it.producerId) ?? []), it]);
+  const owners = groupBy(survey.results, ({ producerId }) => producerId);
   const isAnyMissing = known.some(({ sighting }) => !owners.has(sighting.producerId));
   const gapsIfMissing = isAnyMissing ? await gapsInAbsence(operation, survey) : [];
   return known.map((facts) => {

@@ -1,8 +1,10 @@
 // Reads a topic with Metadata, ListOffsets and Fetch alone, so nothing in the cluster changes.
-import { earlier, type Subject } from '../find/subject.js';
+import type { Subject } from '../find/subject.js';
 import type { LogRecord, Status } from '../log/index.js';
 import { logModule } from '../log/module.js';
 import { Tape } from '../log/tape.js';
+import { groupBy } from '../runtime/group-by.js';
+import { earlier, later } from '../runtime/offsets.js';
 import type { FetchedHandle } from '../wasm/log.js';
 import { AdminError, answered, asFailure, checkCode, unreachable } from './errors.js';
 import {
@@ -47,8 +49,7 @@ export interface LiveTopic {
 export async function liveTopic(client: Client, topic: string, numbers?: number[]): Promise<LiveTopic> {
   const metadata = await Operation.run(client, (it) => it.retry(() => fetchMetadata(it, [topic])));
   const placements = (numbers ?? [undefined]).flatMap((number) => placementsOf(metadata, topic, number));
-  const byLeader = new Map<number, Placement[]>();
-  for (const it of placements) if (!byLeader.get(it.leaderId)?.push(it)) byLeader.set(it.leaderId, [it]);
+  const byLeader = groupBy(placements, ({ leaderId }) => leaderId);
 
   const together = (led: Placement[]) =>
     Operation.run(client, async (operation) => {
@@ -119,8 +120,8 @@ class LivePartition implements Subject {
   }
 
   async *tapes(fromOffset: bigint, endOffset: bigint, fromTime?: number): AsyncGenerator<Tape> {
-    let next = fromTime === undefined || fromTime < 0 ? fromOffset : await this.#offsetAt(fromTime);
-    if (next < fromOffset) next = fromOffset;
+    let next =
+      fromTime === undefined || fromTime < 0 ? fromOffset : later(fromOffset, await this.#offsetAt(fromTime));
     while (next < endOffset) {
       const stableEnd = this.blockedAt ?? this.endOffset;
       const isStable = next < stableEnd;
@@ -139,10 +140,10 @@ class LivePartition implements Subject {
   }
 
   /** Reads on until the producer's next marker. Records must come in the order of their offsets. */
-  async settle(record: LogRecord): Promise<void> {
+  async resolveStatus(record: LogRecord): Promise<void> {
     if (record.status !== 'open') return;
     const outcome = (): Status | null => this.#handle.outcome(record.producerId, record.offset);
-    if (this.#followed < record.offset) this.#followed = record.offset;
+    this.#followed = later(this.#followed, record.offset);
     while (outcome() === null && this.#followed < this.endOffset) {
       const { records, from } = await this.#fetch(this.#followed, this.endOffset, false);
       const next = this.#checked(from, () => this.#handle.follow(records, from));

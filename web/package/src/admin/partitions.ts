@@ -1,5 +1,6 @@
 // What a broker knows and does for the partitions that it holds. Answers follow the order asked.
 import { type Batch, decodeBatches } from '../batches/index.js';
+import { groupBy } from '../runtime/group-by.js';
 import { AdminError, answered, checkCode } from './errors.js';
 import { partitionName } from './lookup.js';
 import type { Broker } from './network/address.js';
@@ -30,9 +31,8 @@ interface PartitionAnswer {
 }
 
 export function byTopic(partitions: TopicPartition[]): { name: string; partitionIndexes: number[] }[] {
-  const indexes = new Map(partitions.map(({ topic }): [string, number[]] => [topic, []]));
-  for (const { topic, partition } of partitions) indexes.get(topic)?.push(partition);
-  return Array.from(indexes, ([name, partitionIndexes]) => ({ name, partitionIndexes }));
+  const topics = groupBy(partitions, ({ topic }) => topic);
+  return Array.from(topics, ([name, all]) => ({ name, partitionIndexes: all.map((it) => it.partition) }));
 }
 
 /** Picks out each partition's answer, and fails if any is an error. */

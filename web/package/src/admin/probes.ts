@@ -2,7 +2,7 @@
 // has yet to take up, nor for ids that the user may not describe. DescribeTransactions does, even for
 // an id that does not exist, so these probes describe made-up ids. They create nothing.
 
-import { AdminError, answered, brokerError, checkCode } from './errors.js';
+import { answered, brokerError, checkCode, unlessUnsupported } from './errors.js';
 import { rules } from './module.js';
 import type { Broker } from './network/address.js';
 import type { Operation } from './operation.js';
@@ -81,7 +81,6 @@ async function aclPatterns(
     }));
   } catch (error) {
     // Kafka always offers this API. A broker that does not has no ACLs.
-    if (error instanceof AdminError && error.code === 'UNSUPPORTED_VERSION') return [];
-    throw error;
+    return unlessUnsupported(error) ?? [];
   }
 }

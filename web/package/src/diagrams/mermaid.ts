@@ -2,7 +2,7 @@
 import type { RunReport } from '../generated/sim.js';
 import type { StateMachine } from '../generated/transaction.js';
 import { escapeText, wrapped } from '../text/index.js';
-import { type Arrow, type CaptionedRow, FATE_WORDS } from './timeline.js';
+import { type Arrow, type CaptionedRow, rowText } from './timeline.js';
 
 const CAPTION_WIDTH = 70;
 
@@ -21,8 +21,7 @@ export function sequenceMermaid(actors: RunReport['actors'], rows: CaptionedRow[
   const ids = new Map(actors.map(({ name }, index) => [name, `a${index + 1}`]));
   const everyone = actors.length > 1 ? `a1,a${actors.length}` : 'a1';
   const lines = rows.flatMap((row) => {
-    const fate = row.kind === 'message' && row.fate ? ` (${FATE_WORDS[row.fate]})` : '';
-    const words = quoted(`${row.label} ${row.detail ?? ''}`.trim() + fate);
+    const words = quoted(rowText(row));
     const line =
       row.kind === 'message'
         ? `${ids.get(row.from)}${arrowOf(row)}${ids.get(row.to)}: ${words}`

@@ -2,7 +2,7 @@
 import type { RunReport } from '../generated/sim.js';
 import { escapeMarkup, wrapped } from '../text/index.js';
 import { layOut, type Machine, WIDTH } from './state-layout.js';
-import { type Arrow, type CaptionedRow, FATE_WORDS, type Row } from './timeline.js';
+import { type Arrow, type CaptionedRow, type Row, rowText } from './timeline.js';
 
 const INK = { text: '#15202b', muted: '#4f5d6b', line: '#c5ced7', paper: '#ffffff', caption: '#fff9e5' };
 const TONES = {
@@ -123,8 +123,7 @@ export function sequenceSvg(title: string, actors: RunReport['actors'], rows: Ca
 /** The words of a row: centred on `middle`, but never past either edge. */
 function labelOf(row: Row, middle: number, y: number, width: number) {
   const isArrow = row.kind === 'message';
-  const fate = isArrow && row.fate ? ` (${FATE_WORDS[row.fate]})` : '';
-  const lines = linesOf(`${row.label} ${row.detail ?? ''}`.trim() + fate, width - TIME_WIDTH - 3 * MARGIN);
+  const lines = linesOf(rowText(row), width - TIME_WIDTH - 3 * MARGIN);
   const wide = Math.max(0, ...lines.map((line) => line.length + 0.3 * (line.match(/[A-Z]/g)?.length ?? 0)));
   const half = Math.min(wide * (CHARACTER - 0.5) + 14, width - TIME_WIDTH - MARGIN) / 2;
   const x = Math.max(TIME_WIDTH + half, Math.min(middle, width - MARGIN - half));

@@ -4,7 +4,7 @@ import { formatSeconds } from '../text/format.js';
 
 type MessageEvent = Extract<SimEvent, { kind: 'message' }>;
 
-export const FATE_WORDS = { dropped: 'lost', delayed: 'held up', late: 'arrives late' } as const;
+const FATE_WORDS = { dropped: 'lost', delayed: 'held up', late: 'arrives late' } as const;
 
 interface Words {
   label: string;
@@ -77,6 +77,12 @@ export function rowOf(run: Run, step: Step | undefined): Row {
     detail: details.join(', '),
     tone: toneOf(event),
   };
+}
+
+/** All that a row says, on one line. */
+export function rowText(row: Row): string {
+  const fate = row.kind === 'message' && row.fate ? ` (${FATE_WORDS[row.fate]})` : '';
+  return `${row.label} ${row.detail ?? ''}`.trim() + fate;
 }
 
 function arrowOf(message: MessageEvent, landsLate: boolean): Arrow {

@@ -1,7 +1,8 @@
 // What a search covered, and what it could not.
 import type { Problems } from '../payload/text.js';
 import type { Reading } from '../payload/types.js';
-import { formatCount, plural } from '../text/index.js';
+import { later } from '../runtime/offsets.js';
+import { formatCount, plural, shortened } from '../text/index.js';
 import { type Range, type Subject, subjectName } from './subject.js';
 
 const LISTED = 5;
@@ -38,17 +39,9 @@ export interface Report {
 
 export function coverageOf(subject: Subject, { fromOffset = 0n, toOffset }: Range): Coverage {
   const startsLate = fromOffset < subject.startOffset;
-  const from = startsLate ? subject.startOffset : fromOffset;
+  const from = later(fromOffset, subject.startOffset);
   const last = toOffset !== undefined && toOffset < subject.endOffset ? toOffset + 1n : subject.endOffset;
-  return {
-    subject,
-    from,
-    end: last > from ? last : from,
-    reached: from,
-    absent: 0n,
-    damaged: 0n,
-    startsLate,
-  };
+  return { subject, from, end: later(last, from), reached: from, absent: 0n, damaged: 0n, startsLate };
 }
 
 function some(items: string[], separator = ', '): string {
@@ -77,7 +70,6 @@ export function caveatsOf(report: Report, remedy: (reading: Reading) => string):
     const parts = coverage.map((it) => part(it, subjectName(it.subject))).filter((it) => it !== false);
     return parts.length > 0 && sentence(some(parts));
   };
-  const shown = example && example.length > EXAMPLE_CHARS ? `${example.slice(0, EXAMPLE_CHARS)}…` : example;
   const remarks = coverage.flatMap(({ subject }) =>
     subject.remarks.map((it) => `${subjectName(subject)}: ${it}`),
   );
@@ -86,9 +78,9 @@ export function caveatsOf(report: Report, remedy: (reading: Reading) => string):
       coverage.some((it) => it.reached < it.end) &&
       'It stopped at the limit, so there may be more.',
     ...report.problems.sentences(remedy),
-    shown !== undefined &&
+    example !== undefined &&
       unseenFields.length > 0 &&
-      `No value has the field ${unseenFields.map((it) => `"${it}"`).join(' or ')}. Name it from the top, with dots. One value is ${shown}`,
+      `No value has the field ${unseenFields.map((it) => `"${it}"`).join(' or ')}. Name it from the top, with dots. One value is ${shortened(example, EXAMPLE_CHARS)}`,
     partial > 0 &&
       `The dump leaves out or alters ${plural(partial, 'record')}. Search the segments themselves.`,
     about(

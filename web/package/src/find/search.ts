@@ -112,7 +112,9 @@ export class Search {
       const unread = flags >> UNREAD_SHIFT;
       const cause = `${unread} ${results[2 * index + 1]}`;
       const isNewProblem = unread > 0 && !report.problems.repeat(cause);
-      if (!(flags & MATCH) && !isNewProblem && (unread > 0 || !needsExample)) continue;
+      const isExample = needsExample && unread === 0;
+      const isMatch = (flags & MATCH) !== 0;
+      if (!isMatch && !isNewProblem && !isExample) continue;
 
       const record = tape.recordAt(starts[index]);
       const readings = await this.#values.readBoth(record);
@@ -120,9 +122,9 @@ export class Search {
       const place = `offset ${record.offset} of ${subjectName(subject)}`;
       const reading = readings[part];
       if (isNewProblem && reading) report.problems.start(cause, { part, place, reading });
-      if (needsExample && unread === 0) report.example = readings.value?.json ?? undefined;
-      if (!(flags & MATCH)) continue;
-      await subject.settle?.(record);
+      if (isExample) report.example = readings.value?.json ?? undefined;
+      if (!isMatch) continue;
+      await subject.resolveStatus?.(record);
       if (statuses && !statuses.includes(record.status)) continue;
       yield { subject, record, readings, isByHeader: (flags & BY_HEADER) !== 0 };
     }

@@ -1,14 +1,12 @@
 // The partitions of a topic, in files.
 import type { LogPartition } from '../log/index.js';
-import { earlier, type Subject } from './subject.js';
+import { groupBy } from '../runtime/group-by.js';
+import { earlier } from '../runtime/offsets.js';
+import type { Subject } from './subject.js';
 
 /** Copies of a partition are never merged: the one that goes furthest stands for them all. */
 export function storedSubjects(topic: string, copies: LogPartition[], signal?: AbortSignal): Subject[] {
-  const byNumber = new Map<number | string, LogPartition[]>();
-  for (const copy of copies) {
-    const key = copy.summary.partition ?? copy.summary.directory;
-    if (!byNumber.get(key)?.push(copy)) byNumber.set(key, [copy]);
-  }
+  const byNumber = groupBy(copies, ({ summary }) => summary.partition ?? summary.directory);
   const subjects = Array.from(byNumber.values(), (all) => subjectOf(topic, all.sort(byReach), signal));
   return subjects.sort((a, b) => (a.partition ?? 0) - (b.partition ?? 0));
 }

@@ -23,15 +23,10 @@ export interface Subject {
   blockedAt: bigint | null;
   /** Its rows from `fromOffset` up to `endOffset`. It may leave out what lies before `fromTime`. */
   tapes(fromOffset: bigint, endOffset: bigint, fromTime?: number): AsyncIterable<Tape>;
-  /** Corrects a record's status, where its tape could only presume one. */
-  settle?(record: LogRecord): Promise<void>;
+  /** Finds out how an `open` record's transaction ended, if its marker lies past what was fetched. */
+  resolveStatus?(record: LogRecord): Promise<void>;
   /** What else there is to say about how much of it was read. */
   remarks: string[];
-}
-
-export function earlier(one: bigint, other: bigint): bigint {
-  if (one < other) return one;
-  return other;
 }
 
 export function subjectName({ topic, partition }: Pick<Subject, 'topic' | 'partition'>): string {

@@ -23,6 +23,18 @@ const MASKED = 16;
 const NONE = 255;
 const MARKER = STATUSES.indexOf('marker');
 
+// Positions in a record's row, after its flags and four codes.
+const OFFSET_AT = 5;
+const TIMESTAMP_AT = 13;
+const PRODUCER_ID_AT = 21;
+const PRODUCER_EPOCH_AT = 29;
+const HEADER_COUNT_AT = 31;
+const KEY_AT = 35;
+// Positions in a gap's row, after its flags and its reason.
+const FIRST_OFFSET_AT = 2;
+const LAST_OFFSET_AT = 10;
+const GAP_BYTES = 18;
+
 export type Decodings = [decoded: DecodedRecord | null, error: string | null][];
 
 /** Where a tape's records lie. */
@@ -74,7 +86,10 @@ export class Tape {
   }
 
   timestampAt(start: number): number {
-    return this.#view.getInt32(start + 17, true) * 2 ** 32 + this.#view.getUint32(start + 13, true);
+    return (
+      this.#view.getInt32(start + TIMESTAMP_AT + 4, true) * 2 ** 32 +
+      this.#view.getUint32(start + TIMESTAMP_AT, true)
+    );
   }
 
   #skim(): Outline {
@@ -91,7 +106,7 @@ export class Tape {
         at = this.#at;
         continue;
       }
-      const parts = 2 + 2 * view.getUint32(at + 31, true);
+      const parts = 2 + 2 * view.getUint32(at + HEADER_COUNT_AT, true);
       const first = used;
       if (used + 1 + 2 * parts > places.length) {
         const larger = new Int32Array(2 * (places.length + parts));
@@ -99,7 +114,7 @@ export class Tape {
         places = larger;
       }
       places[used++] = parts;
-      at += 35;
+      at += KEY_AT;
       for (let part = 0; part < parts; part++) {
         const length = view.getInt32(at, true);
         places[used++] = at + 4;
@@ -114,16 +129,18 @@ export class Tape {
     }
     this.#at = 0;
     const nextOffset =
-      last < 0 ? undefined : view.getBigInt64(last + (bytes[last] & GAP ? 10 : 5), true) + 1n;
+      last < 0
+        ? undefined
+        : view.getBigInt64(last + (bytes[last] & GAP ? LAST_OFFSET_AT : OFFSET_AT), true) + 1n;
     return { bytes, starts, places: places.subarray(0, used), gaps, partial, nextOffset };
   }
 
   #gap(): HiddenRange {
     const at = this.#at;
-    this.#at += 18;
+    this.#at += GAP_BYTES;
     return {
-      firstOffset: this.#view.getBigInt64(at + 2, true),
-      lastOffset: this.#view.getBigInt64(at + 10, true),
+      firstOffset: this.#view.getBigInt64(at + FIRST_OFFSET_AT, true),
+      lastOffset: this.#view.getBigInt64(at + LAST_OFFSET_AT, true),
       reason: REASONS[this.#bytes[at + 1]],
     };
   }
@@ -132,16 +149,16 @@ export class Tape {
     const at = this.#at;
     const bytes = this.#bytes;
     const view = this.#view;
-    this.#at += 35;
+    this.#at += KEY_AT;
     const record: LogRecord = {
-      offset: view.getBigInt64(at + 5, true),
-      timestamp: view.getBigInt64(at + 13, true),
+      offset: view.getBigInt64(at + OFFSET_AT, true),
+      timestamp: view.getBigInt64(at + TIMESTAMP_AT, true),
       key: this.#data(),
       value: this.#data(),
-      headers: this.#headers(view.getUint32(at + 31, true)),
+      headers: this.#headers(view.getUint32(at + HEADER_COUNT_AT, true)),
       status: STATUSES[bytes[at + 1]],
-      producerId: view.getBigInt64(at + 21, true),
-      producerEpoch: view.getInt16(at + 29, true),
+      producerId: view.getBigInt64(at + PRODUCER_ID_AT, true),
+      producerEpoch: view.getInt16(at + PRODUCER_EPOCH_AT, true),
       hidden: { read_committed: reason(bytes[at + 3]), read_uncommitted: reason(bytes[at + 4]) },
     };
     if (bytes[at + 2] !== NONE) record.marker = STATUSES[bytes[at + 2]];

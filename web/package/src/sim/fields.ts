@@ -2,6 +2,7 @@
 
 import type { SimEvent } from '../generated/sim.js';
 import { type ApiName, type Batch, decodeBatches, decodeRequest, decodeResponse, toJson } from '../index.js';
+import { shortened } from '../text/index.js';
 
 const MAX_ITEMS = 100;
 const MAX_RECORDS = 5;
@@ -37,10 +38,7 @@ function membersOf(object: object, indent: string): string[] {
 
 function linesOf(name: string, value: unknown, indent: string): string[] {
   const inner = `${indent}  `;
-  if (!isStructure(value)) {
-    const text = toJson(value);
-    return [`${indent}${name}: ${text.length > MAX_LINE ? `${text.slice(0, MAX_LINE)}…` : text}`];
-  }
+  if (!isStructure(value)) return [`${indent}${name}: ${shortened(toJson(value), MAX_LINE)}`];
   if (!Array.isArray(value)) return [`${indent}${name}`, ...membersOf(value, inner)];
   const most = name === 'records' || name === 'batches' ? MAX_RECORDS : MAX_ITEMS;
   const shown = value.slice(0, most).flatMap((item, index) => linesOf(`${name}[${index}]`, item, indent));

@@ -23,16 +23,20 @@ export function variantOf(scenario: Scenario): Variant {
   return index < 0 ? 'own' : index;
 }
 
+/** A parameter's or a measure's value, for people. */
+export function valueText(value: unknown): string {
+  if (typeof value === 'boolean') return value ? 'yes' : 'no';
+  return (Array.isArray(value) ? value.join(', ') : String(value ?? '')) || 'none';
+}
+
 /** How a run differs from the one that the `intro` describes. Empty if it does not. */
 export function differencesOf(scenario: Scenario): string {
-  const spelt = (value: ParamValue | undefined) => {
-    if (typeof value === 'boolean') return value ? 'yes' : 'no';
-    return (Array.isArray(value) ? value.join(', ') : String(value ?? '')) || 'none';
-  };
   const chosen = paramsOf(scenario);
   const settings = Object.entries(scenario.params ?? {})
     .filter(([name, param]) => JSON.stringify(chosen[name]) !== JSON.stringify(param.default))
-    .map(([name, param]) => `${param.label}: ${spelt(chosen[name])} (as told: ${spelt(param.default)}).`);
+    .map(
+      ([name, param]) => `${param.label}: ${valueText(chosen[name])} (as told: ${valueText(param.default)}).`,
+    );
   const faults = scenario.extraFaults?.length ? ['Messages are dropped, delayed or cut off by hand.'] : [];
   const fork = scenario.stopScriptAtMs === undefined ? [] : ['The script is stopped part of the way.'];
   return [...settings, ...faults, ...fork].join(' ');

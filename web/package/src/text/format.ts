@@ -10,6 +10,13 @@ export function plural(count: number | bigint, one: string, many?: string): stri
   return `${formatCount(count)} ${noun}`;
 }
 
+const BOUNDS = { exact: '', atLeast: 'at least ', atMost: 'at most ', rough: 'about ' };
+
+/** "at least 20 records". */
+export function bounded(bound: keyof typeof BOUNDS, count: string): string {
+  return BOUNDS[bound] + count;
+}
+
 type Units = readonly (readonly [name: string, size: number])[];
 
 const BYTE_UNITS: Units = [

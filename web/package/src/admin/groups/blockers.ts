@@ -1,5 +1,6 @@
 // The transactions that a group waits for, as `diagnose` judges them.
 import type { Blocker, PartitionFacts, TransactionalCommit } from '../../generated/groups.js';
+import { groupBy } from '../../runtime/group-by.js';
 import { AdminError, asFailure } from '../errors.js';
 import { partitionName } from '../lookup.js';
 import type { Operation } from '../operation.js';
@@ -15,7 +16,7 @@ function toBlocker(open: OpenTransaction): Blocker {
     open;
   const isUnderWay = verdict === 'open' || verdict === 'ending';
   return {
-    ...unseen(verdict, doubts),
+    ...blankBlocker(verdict, doubts),
     place: { topic, partition },
     startOffset,
     producerId,
@@ -26,7 +27,11 @@ function toBlocker(open: OpenTransaction): Blocker {
   };
 }
 
-function unseen(verdict: Blocker['verdict'], doubts: string[], place: TopicPartition | null = null): Blocker {
+function blankBlocker(
+  verdict: Blocker['verdict'],
+  doubts: string[],
+  place: TopicPartition | null = null,
+): Blocker {
   const unknown = { startOffset: null, producerId: null, transactionalId: null, remedy: null, owner: null };
   return {
     ...unknown,
@@ -41,10 +46,10 @@ function unseen(verdict: Blocker['verdict'], doubts: string[], place: TopicParti
 }
 
 /** A transaction that a later answer shows to be over. */
-const ENDED = unseen('ended', []);
+const ENDED = blankBlocker('ended', []);
 
 const unidentified = (why: string, place: TopicPartition | null): Blocker =>
-  unseen('unknown', [`The transaction could not be identified. ${why}`], place);
+  blankBlocker('unknown', [`The transaction could not be identified. ${why}`], place);
 
 async function diagnosed(operation: Operation, topic: string, partition?: number): Promise<Diagnosis> {
   // Most groups wait for no transaction, and loading takes longer than asking.
@@ -58,8 +63,7 @@ const whyNot = ({ failures }: Diagnosis): string => failures.slice(0, 1).map(gap
 
 /** Fills in what holds each partition's last stable offset. */
 export async function addBlockers(operation: Operation, partitions: PartitionFacts[]): Promise<void> {
-  const topics = new Map<string, PartitionFacts[]>();
-  for (const it of partitions) if (!topics.get(it.place.topic)?.push(it)) topics.set(it.place.topic, [it]);
+  const topics = groupBy(partitions, ({ place }) => place.topic);
   const examine = async ([topic, all]: [string, PartitionFacts[]]): Promise<void> => {
     const diagnosis = await diagnosed(
       operation,

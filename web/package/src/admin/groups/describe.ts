@@ -1,7 +1,7 @@
 // A group's state and members, whichever protocol it speaks.
 import type { ClassicMember, Description, TopicPartition } from '../../generated/groups.js';
 import { logModule } from '../../log/module.js';
-import { AdminError, answered, asFailure, checkCode } from '../errors.js';
+import { AdminError, answered, asFailure, checkCode, unlessUnsupported } from '../errors.js';
 import { fetchMetadata } from '../lookup.js';
 import type { Broker } from '../network/address.js';
 import type { Operation } from '../operation.js';
@@ -22,11 +22,6 @@ export async function describeGroup(
     if (description) return description;
   }
   return null;
-}
-
-function unlessUnsupported(error: unknown): null {
-  if (error instanceof AdminError && error.code === 'UNSUPPORTED_VERSION') return null;
-  throw error;
 }
 
 function found<T extends { errorCode: number; errorMessage: string | null; groupState: string }>(

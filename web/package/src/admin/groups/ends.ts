@@ -1,5 +1,6 @@
 // Where partitions start and end, from their leaders. One that fails does not cost the others.
 import type { Ends } from '../../generated/groups.js';
+import { later } from '../../runtime/offsets.js';
 import { AdminError, asFailure, isRetriable } from '../errors.js';
 import { batches } from '../gather.js';
 import {
@@ -17,7 +18,7 @@ import type { TopicPartition } from '../types.js';
 
 /** A leader that stays away must not hold up the answer for the other partitions. */
 export const PATIENCE_MS = 5000;
-/** In this order, traffic alone cannot open a distance between the last three. */
+/** Asked in this order, the last three cannot differ merely because records arrive meanwhile. */
 const ASKED = ['logStartOffset', 'logEndOffset', 'highWatermark', 'lastStableOffset'] as const;
 
 export interface Located {
@@ -87,8 +88,7 @@ async function ask(
     for (const [index, { topic, partition }] of batch.entries()) {
       const lastStableOffset = stable[index];
       // It was read first, and has since risen to the last stable offset at least.
-      // biome-ignore lint/complexity/useMathMinMax: they are bigints
-      const highWatermark = high[index] > lastStableOffset ? high[index] : lastStableOffset;
+      const highWatermark = later(high[index], lastStableOffset);
       const ends = { logStartOffset: start[index], lastStableOffset, highWatermark };
       const place = { topic, partition };
       found.set(partitionName(place), { place, leader, ends, logEndOffset: end[index] });

@@ -4,6 +4,7 @@ import type { GroupFacts } from '../../generated/groups.js';
 import { openFiles, Reader } from '../../log/files.js';
 import { logModule } from '../../log/module.js';
 import { CodecError, rethrow } from '../../runtime/errors.js';
+import { later } from '../../runtime/offsets.js';
 import { AdminError, answered } from '../errors.js';
 import { type Metadata, partitionName, placementsOf } from '../lookup.js';
 import { rules } from '../module.js';
@@ -18,7 +19,7 @@ const MOST_BYTES = 64 << 20;
 export type Wanted = { group: string } | { producerId: bigint; transactionalId: string | null };
 
 /** The partition that holds a group. Fails if the user may not see the topic. */
-export function homeOf(metadata: Metadata, group: string): TopicPartition {
+export function offsetsPartitionOf(metadata: Metadata, group: string): TopicPartition {
   const count = placementsOf(metadata, OFFSETS_TOPIC).length;
   const partition = rules.exports.coordinatorPartition(group, count);
   return { topic: OFFSETS_TOPIC, partition: answered(partition, { label: 'the cluster' }, OFFSETS_TOPIC) };
@@ -26,9 +27,7 @@ export function homeOf(metadata: Metadata, group: string): TopicPartition {
 
 /** Where the last `count` offsets begin. */
 export function tailStart({ ends }: Located, count: bigint): bigint {
-  const start = ends.highWatermark - count;
-  // biome-ignore lint/complexity/useMathMinMax: they are bigints
-  return start > ends.logStartOffset ? start : ends.logStartOffset;
+  return later(ends.highWatermark - count, ends.logStartOffset);
 }
 
 /** The batches from `from` until `count` offsets later, or the high watermark. */

@@ -2,6 +2,8 @@
 import { type Batch, type BatchRecord, decodeBatches } from '../../batches/index.js';
 import type { Next } from '../../generated/groups.js';
 import { committedRecords } from '../../isolation.js';
+import { groupBy } from '../../runtime/group-by.js';
+import { later } from '../../runtime/offsets.js';
 import { type AdminError, answered, asFailure, checkCode } from '../errors.js';
 import { partitionName } from '../lookup.js';
 import type { ResponseBody } from '../network/connection.js';
@@ -29,7 +31,7 @@ interface Cursor {
   search: Search;
   offset: bigint;
   limit: bigint;
-  latestStamp: bigint;
+  latestTimestamp: bigint;
 }
 
 /** A group that is past the last stable offset reads uncommitted. */
@@ -37,17 +39,15 @@ const readsUncommitted = ({ at, position }: Search): boolean => position > at.en
 
 /** Fills in each search that is still `unread`. One that fails stays so, with its failure. */
 export async function findNext(operation: Operation, searches: Search[]): Promise<void> {
-  const fetches = new Map<string, Cursor[]>();
+  const cursors: Cursor[] = [];
   for (const search of searches.filter(({ next }) => next === 'unread')) {
-    const { ends, leader } = search.at;
+    const { ends } = search.at;
     const limit = readsUncommitted(search) ? ends.highWatermark : ends.lastStableOffset;
     if (search.position >= limit) search.next = 'nothing';
-    else if (search.position >= ends.logStartOffset) {
-      const cursor = { search, offset: search.position, limit, latestStamp: -1n };
-      const key = `${leader.id} ${readsUncommitted(search)}`;
-      if (!fetches.get(key)?.push(cursor)) fetches.set(key, [cursor]);
-    }
+    else if (search.position >= ends.logStartOffset)
+      cursors.push({ search, offset: search.position, limit, latestTimestamp: -1n });
   }
+  const fetches = groupBy(cursors, ({ search }) => `${search.at.leader.id} ${readsUncommitted(search)}`);
   await operation.within(PATIENCE_MS, (brief) =>
     Promise.all(Array.from(fetches.values(), (it) => follow(brief, it))),
   );
@@ -98,18 +98,18 @@ function advance(cursor: Cursor, fetched: Fetched): void {
   const record = records.at(0);
   const { batches } = decodeBatches(fetched.records ?? new Uint8Array());
   const own = batches.find(({ lastOffset }) => record && record.offset <= lastOffset);
-  // A record's own stamp may be an event's time, but it came after those before it, and with its marker.
+  // A producer may set any timestamp, but a record was not readable before earlier batches or its marker.
   const isMarker = (it: Batch) => own?.isTransactional && it.isControl && it.producerId === own.producerId;
   const marker = batches.find((it) => isMarker(it) && own && it.baseOffset > own.baseOffset);
   for (const it of batches) {
     const isBefore = !own || it.baseOffset <= own.baseOffset || it === marker;
-    if (isBefore && it.maxTimestamp > cursor.latestStamp) cursor.latestStamp = it.maxTimestamp;
+    if (isBefore) cursor.latestTimestamp = later(cursor.latestTimestamp, it.maxTimestamp);
   }
   cursor.offset = record?.offset ?? nextOffset ?? cursor.offset;
   if (cursor.offset >= cursor.limit) search.next = 'nothing';
   else if (record && own) {
     const isMidBatch = own.baseOffset < search.position;
-    search.next = { record: { offset: record.offset, readableAt: cursor.latestStamp, isMidBatch } };
+    search.next = { record: { offset: record.offset, readableAt: cursor.latestTimestamp, isMidBatch } };
     search.record = record;
   }
 }

@@ -9,7 +9,14 @@ import { producersAt } from '../partitions.js';
 import type { TopicPartition } from '../types.js';
 import { describeGroup } from './describe.js';
 import { type Located, locate, PATIENCE_MS } from './ends.js';
-import { fetchStretch, homeOf, OFFSETS_TOPIC, replay, tailStart, type Wanted } from './history.js';
+import {
+  fetchStretch,
+  OFFSETS_TOPIC,
+  offsetsPartitionOf,
+  replay,
+  tailStart,
+  type Wanted,
+} from './history.js';
 
 /** An owner may have been evicted long ago, so this looks further back than for a group's pace. */
 const SEARCHED_OFFSETS = 200_000n;
@@ -52,7 +59,7 @@ async function inOffsetsLogs(
       );
     }),
   );
-  const home = application === undefined ? undefined : homeOf(metadata, application);
+  const home = application === undefined ? undefined : offsetsPartitionOf(metadata, application);
   if (home && !places.some(({ partition }) => partition === home.partition)) places.push(home);
   const logs = [...(await locate(operation, places)).values()].filter(
     (it): it is Located => !(it instanceof AdminError),

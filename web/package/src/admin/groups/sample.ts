@@ -9,7 +9,7 @@ import type { TopicPartition } from '../types.js';
 import { addBlockers, addPending, gapText } from './blockers.js';
 import { describeGroup } from './describe.js';
 import { type Located, locate } from './ends.js';
-import { homeOf, OFFSETS_TOPIC } from './history.js';
+import { OFFSETS_TOPIC, offsetsPartitionOf } from './history.js';
 import { findNext, type Search } from './next-record.js';
 import { offsetsAt, pendingAt } from './offsets.js';
 import { pastOf } from './past.js';
@@ -100,24 +100,23 @@ export class Sampler {
     this.#searches = searches;
     return places.flatMap((place) => {
       const name = partitionName(place);
-      const [at, search, committedOffset = null] = [
-        locations.get(name),
-        searches.get(name),
-        committed.get(name),
-      ];
+      const at = locations.get(name);
+      const search = searches.get(name);
+      const committedOffset = committed.get(name) ?? null;
       const failure = at instanceof AdminError ? at : search?.failure;
       // A Streams task has the same number in each of its topics, though some may have fewer partitions.
       if (committedOffset === null && failure?.code === 'UNKNOWN_TOPIC_OR_PARTITION') return [];
       return {
-        ...{ place, committedOffset, ends: search?.at.ends ?? null, next: search?.next ?? 'unread' },
-        ...{
-          first: null,
-          writtenAt: null,
-          blocker: null,
-          pending: null,
-          unreplicated: null,
-          checkpoint: null,
-        },
+        place,
+        committedOffset,
+        ends: search?.at.ends ?? null,
+        next: search?.next ?? 'unread',
+        first: null,
+        writtenAt: null,
+        blocker: null,
+        pending: null,
+        unreplicated: null,
+        checkpoint: null,
         gaps: failure ? [gapText(failure)] : [],
       };
     });
@@ -143,7 +142,7 @@ export class Sampler {
     }
   }
 
-  /** Whether something may hold the group's way to the end of the leader's log. */
+  /** Whether a transaction or a slow follower may keep the group from the end of the leader's log. */
   #needsDiagnosis(facts: PartitionFacts): boolean {
     const search = this.#searches.get(partitionName(facts.place));
     if (!search) return false;
@@ -170,7 +169,7 @@ async function readPast(operation: Operation, group: string, places: TopicPartit
   try {
     const topics = [...new Set([OFFSETS_TOPIC, ...places.map(({ topic }) => topic)])];
     const metadata = await operation.retry(() => fetchMetadata(operation, topics));
-    home = homeOf(metadata, group);
+    home = offsetsPartitionOf(metadata, group);
     return { home, history: await pastOf(operation, group, home, metadata), gap: null };
   } catch (error) {
     const failure = asFailure(error);

@@ -20,7 +20,7 @@ export interface WatchOptions {
   watchMs: number;
   /** The flags that aim a suggested command at this cluster. */
   flags: string;
-  /** Called if one sample does not settle it. */
+  /** Called if one sample is not enough. */
   onWatch(): void;
 }
 
@@ -38,7 +38,7 @@ export async function watchGroup(client: Client, group: string, options: WatchOp
   const sampler = new Sampler(group);
   let startedAt: number | undefined;
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS)) {
-    const isLast = performance.now() - (startedAt ?? performance.now()) >= watchMs;
+    const isLast = startedAt === undefined ? watchMs === 0 : performance.now() - startedAt >= watchMs;
     const { takenAt, ...sample } = await Operation.run(client, (operation) =>
       sampler.take(operation, isLast),
     );
@@ -48,7 +48,7 @@ export async function watchGroup(client: Client, group: string, options: WatchOp
       watchMs > 0 ? sample.partitions : sample.partitions.map((it) => ({ ...it, first: null }));
     const evidence = { ...sample, partitions, origin: { cluster: { flags, watchedMs } } };
     const { report, watchOn } = judge(evidence);
-    if (!watchOn || isLast || watchMs === 0) {
+    if (!watchOn || isLast) {
       const isComplete = partitions.length > 0 && report.partitions.every((it) => !it.transaction);
       if (!isComplete) await Operation.run(client, (operation) => complete(operation, evidence, report));
       return {

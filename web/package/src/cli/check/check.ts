@@ -145,7 +145,7 @@ async function runDisturbed(
   const from = (record: Difference): string => `${recordText(record)} from ${record.topic}`;
   const howOften = (record: Difference): string =>
     `gets ${from(record)} ${times(record.found)} instead of ${times(record.expected)}`;
-  const surplus = differing.filter((record) => !missing.includes(record));
+  const surplus = differing.filter(({ expected, found }) => found > expected);
   report(
     'duplicate',
     surplus.filter(({ expected }) => expected > 0),
@@ -166,8 +166,13 @@ async function runDisturbed(
     const isBlocked = events.some(
       (event) => event.kind === 'step' && event.error === 'UNSTABLE_OFFSET_COMMIT',
     );
-    const lesson = isBlocked ? 'stuck-consumer' : 'init-timeout';
-    anomalies.push({ kind: 'stuck', run, message, lesson, records: missing });
+    anomalies.push({
+      kind: 'stuck',
+      run,
+      message,
+      lesson: isBlocked ? 'stuck-consumer' : 'init-timeout',
+      records: missing,
+    });
     const printed = pipeline.instances.map(({ processes }) => processes.tail()).findLast(Boolean);
     return { outcome: 'failed', anomalies, events, printed };
   }

@@ -1,18 +1,8 @@
 // Prints a check's result, and serves it to the page.
-import { escapeText, shellQuote } from '../../text/index.js';
+import { escapeText, shellQuote, wrapped } from '../../text/index.js';
 import { printJson, printLine } from '../support/output.js';
-import { wrapped } from '../support/terminal.js';
 import type { CheckPage, CheckReport } from './report.js';
-import {
-  holds,
-  LIMITS,
-  shortestFirst,
-  storyOf,
-  titleOf,
-  triedRuns,
-  untriedNotes,
-  verdictOf,
-} from './words.js';
+import { holds, limitsOf, shortestFirst, storyOf, titleOf, triedRuns, verdictOf } from './words.js';
 
 const WIDTH = 110;
 
@@ -25,7 +15,7 @@ export function printJsonVerdict(report: CheckReport, ui: string | undefined): v
     untried: report.runs.length - runs,
     anomalies: failed.flatMap(({ anomalies }) => anomalies),
     shortest: first && { run: first.run, story: storyOf(first) },
-    limits: [...untriedNotes(report), LIMITS],
+    limits: limitsOf(report),
     ui,
   });
 }
@@ -58,7 +48,7 @@ export function printVerdict(report: CheckReport, ui: string | undefined): void 
     }
   }
   printLine('');
-  for (const note of [...untriedNotes(report), LIMITS]) paragraph(note);
+  for (const note of limitsOf(report)) paragraph(note);
   if (ui) printLine(`\n${ui}`);
 }
 
@@ -70,7 +60,7 @@ export async function serveReport(
     command: command.map(shellQuote).join(' '),
     holds: holds(report),
     verdict: verdictOf(report),
-    limits: [...untriedNotes(report), LIMITS].join(' '),
+    limits: limitsOf(report).join(' '),
     steps: report.steps,
     shortest: shortestFirst(report)[0]?.run,
     runs: report.runs.map((run) => ({

@@ -3,7 +3,7 @@ import type { RecordInput } from '../../batches/types.js';
 import { CodecError } from '../../runtime/errors.js';
 import { toJson } from '../../runtime/json.js';
 import { fromBase64 } from '../../text/index.js';
-import { jsonValues } from '../encode/json-values.js';
+import { isObject, jsonValues } from '../encode/json-values.js';
 
 export const MAX_RECORDS = 1000;
 export const MAX_SEED_BYTES = 16 * 2 ** 20;
@@ -54,10 +54,6 @@ function fromJson(text: string, lines: string[]): RecordInput[] {
   // A line goes in as it was written, which writing its JSON again would not ensure.
   const isOnePerLine = values.length === lines.length && !values.some(({ value }) => Array.isArray(value));
   return asValues(isOnePerLine ? lines : items.map(toJson));
-}
-
-function isObject(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function isRecord(item: unknown): item is Fields {

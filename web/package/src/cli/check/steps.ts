@@ -2,7 +2,7 @@
 import { decodeBatches } from '../../batches/index.js';
 import { errorCodes } from '../../messages/tables.js';
 import type { DecodedRequest, DecodedResponse } from '../../messages/types.js';
-import { formatCount, plural } from '../../text/index.js';
+import { formatCount, plural, shortened } from '../../text/index.js';
 import { quoted } from '../support/quoted.js';
 import { READS } from './report.js';
 
@@ -44,10 +44,7 @@ export function listed(items: string[]): string {
 }
 
 export function recordText({ key, value }: { key: Data; value: Data }): string {
-  const text = (data: Data): string => {
-    const whole = quoted(data);
-    return whole.length > SHOWN_CHARACTERS ? `${whole.slice(0, SHOWN_CHARACTERS)}…` : whole;
-  };
+  const text = (data: Data): string => shortened(quoted(data), SHOWN_CHARACTERS);
   return key === null ? text(value) : `${text(key)}=${text(value)}`;
 }
 

@@ -49,7 +49,8 @@ export class Supervisor {
   }
 
   async run(disturbance: Disturbance): Promise<Ending> {
-    const [pipeline, { observer }] = [this.#pipeline, this.#pipeline];
+    const pipeline = this.#pipeline;
+    const { observer } = pipeline;
     this.#current = await pipeline.start();
     await this.#until(
       () => observer.struck !== undefined || (this.#isCommitted && this.#isAtRest(BUSY_SETTLE_MS)),

@@ -6,7 +6,7 @@ import { type CheckReport, READS, type RunEvent, type RunReport } from './report
 const MINOR_APIS = ['SyncGroup', 'AddPartitionsToTxn', 'AddOffsetsToTxn'];
 const MAX_STORY_LINES = 30;
 
-export const LIMITS =
+const LIMITS =
   'Each run had one disturbance, on this input. Effects outside Kafka, such as a database write or an email, are not seen.';
 
 export const triedRuns = (runs: RunReport[]): RunReport[] =>
@@ -37,10 +37,12 @@ export function verdictOf({ runs, outputRecords }: CheckReport): string {
   return `Not exactly-once: ${formatCount(failed.length)} of ${plural(tried.length, 'disturbed run')} failed (${byKind}).`;
 }
 
-export function untriedNotes({ runs }: CheckReport): string[] {
-  return counted(runs.flatMap(({ reason }) => reason ?? [])).map(
+/** What the verdict does not cover. */
+export function limitsOf({ runs }: CheckReport): string[] {
+  const untried = counted(runs.flatMap(({ reason }) => reason ?? [])).map(
     ([reason, count]) => `${plural(count, 'run counts', 'runs count')} as untried: ${reason}.`,
   );
+  return [...untried, LIMITS];
 }
 
 function counted(items: string[]): [string, number][] {
@@ -89,7 +91,9 @@ function sentence(event: RunEvent): string {
   const { action, error, fate, api } = event;
   if (fate === 'unsent' || fate === 'held') return `${who} is about to ${action}.`;
   if (error) return `${who} tries to ${action}, and gets ${error}.`;
-  if (fate !== 'unanswered') return `${who} ${action.replace(' ', 's ')}.`;
+  // An action starts with its verb.
+  const does = action.replace(' ', 's ');
+  if (fate !== 'unanswered') return `${who} ${does}.`;
   if (READS.includes(api)) return `${who} is about to ${action}, but the response never reaches it.`;
-  return `${who} ${action.replace(' ', 's ')}, but the response never reaches it.`;
+  return `${who} ${does}, but the response never reaches it.`;
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { RecordInput } from '../../batches/types.js';
+import { readAtMost } from '../../node/read.js';
 import { CodecError } from '../../runtime/errors.js';
 import { fileText } from '../../text/file.js';
 import { formatBytes, formatDuration } from '../../text/index.js';
@@ -159,15 +160,9 @@ function blameTopicFlags(error: unknown): unknown {
 
 async function readSeed(path: string): Promise<RecordInput[]> {
   try {
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of streamFile(path)) {
-      size += chunk.length;
-      if (size > MAX_SEED_BYTES)
-        throw new CodecError('LIMIT_EXCEEDED', `it is larger than ${formatBytes(MAX_SEED_BYTES)}`);
-      chunks.push(chunk);
-    }
-    const text = fileText(Buffer.concat(chunks));
+    const bytes = await readAtMost(streamFile(path), MAX_SEED_BYTES);
+    if (!bytes) throw new CodecError('LIMIT_EXCEEDED', `it is larger than ${formatBytes(MAX_SEED_BYTES)}`);
+    const text = fileText(bytes);
     if (text !== undefined) return parseSeed(text);
     throw new CodecError('MALFORMED', 'it is not UTF-8 or UTF-16; write binary data as {"base64": "…"}');
   } catch (error) {

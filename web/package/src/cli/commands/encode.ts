@@ -5,8 +5,8 @@ import type { MessageInput, MessageName, RequestInput, ResponseInput } from '../
 import { isRequest } from '../../runtime/direction.js';
 import { CodecError, invalidValue } from '../../runtime/errors.js';
 import { checkInteger } from '../../runtime/options.js';
-import { bodyFromJson, isObject, structFromJson } from '../encode/from-json.js';
-import { jsonValues } from '../encode/json-values.js';
+import { bodyFromJson, structFromJson } from '../encode/from-json.js';
+import { isObject, jsonValues } from '../encode/json-values.js';
 import { defineCommand } from '../support/command.js';
 import { fileArgument, readJsonText } from '../support/files.js';
 import { flush, printLine } from '../support/output.js';

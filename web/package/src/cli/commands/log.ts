@@ -9,13 +9,13 @@ import { STATUSES } from '../../log/tape.js';
 import { holdsSchemas } from '../../payload/registry.js';
 import { escapeText } from '../../text/index.js';
 import { offsetFlag, statusesFlag } from '../log/flags.js';
-import { printDamage, printNotices } from '../log/notices.js';
+import { printDamage, printNotices, showReading } from '../log/notices.js';
 import { bySeverity, hasProblem, namer, overviewText } from '../log/overview.js';
 import { listRecords } from '../log/records.js';
 import { countsText, hiddenText, summaryText, transactionText } from '../log/text.js';
 import { filesUnder } from '../log/walk.js';
 import { bigintFlag, defineCommand, type FlagValues, integerFlag, UsageError } from '../support/command.js';
-import { flush, printJson, printLine, progress } from '../support/output.js';
+import { flush, printJson, printLine } from '../support/output.js';
 import { SCHEMA_FLAGS } from '../values/flags.js';
 
 const FLAGS = {
@@ -51,13 +51,11 @@ const OF_RECORDS = ['show-secrets', ...Object.keys(SCHEMA_FLAGS)] as (keyof Flag
 
 const DETAILED_PARTITIONS = 3;
 
-const onProgress = (done: number, total: number): void => progress('Reading', done, total);
-
 const ACTIONS: Record<string, { run: Action; refuses: (keyof Flags)[] }> = {
   summary: { run: summarise, refuses: OF_RECORDS },
   records: {
     run: (all, filter, _, { flags, files }) =>
-      listRecords(only(without(all, holdsSchemas)), { ...filter, onProgress }, flags, files),
+      listRecords(only(without(all, holdsSchemas)), { ...filter, onProgress: showReading }, flags, files),
     refuses: [],
   },
   transactions: {
@@ -66,7 +64,7 @@ const ACTIONS: Record<string, { run: Action; refuses: (keyof Flags)[] }> = {
   },
   hidden: {
     run: (all, { isolation = 'read_committed', ...range }, json) =>
-      list(only(all).hidden(isolation, { ...range, onProgress }), json ? undefined : hiddenText),
+      list(only(all).hidden(isolation, { ...range, onProgress: showReading }), json ? undefined : hiddenText),
     refuses: ['producer-id', 'status', 'text', ...OF_RECORDS],
   },
 };
@@ -88,7 +86,7 @@ async function summarise(partitions: LogPartition[], filter: RecordFilter, json:
   if (shown.length < partitions.length)
     printLine("\nAdd --topic NAME --partition N for one partition's summary, or --json for all of them.");
   for (const partition of shown) {
-    const matching = isFiltered ? await partition.count({ ...filter, onProgress }) : undefined;
+    const matching = isFiltered ? await partition.count({ ...filter, onProgress: showReading }) : undefined;
     if (json) printJson({ ...partition.summary, matching });
     else {
       if (hasOverview) printLine(`\n== ${name(partition.summary)} ==\n`);
@@ -144,7 +142,7 @@ async function open(paths: string[], flags: Flags): Promise<[LogPartition[], Log
     partition:
       flags.partition === undefined ? undefined : integerFlag('partition', flags.partition, 0, 2 ** 31 - 1),
     deep: flags.deep,
-    onProgress,
+    onProgress: showReading,
   };
   if (paths.length === 0 && process.stdin.isTTY)
     throw new UsageError('give a partition directory, an archive or a file');

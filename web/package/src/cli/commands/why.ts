@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { GroupPartition } from '../../log/index.js';
 import type { Readings } from '../../payload/types.js';
 import type { Values } from '../../payload/values.js';
-import { isoTime } from '../../text/index.js';
+import { isoTime, shortened } from '../../text/index.js';
 import { SOURCE_FLAGS, withSource } from '../source/flags.js';
 import { defineCommand, type FlagValues, integerFlag, UsageError } from '../support/command.js';
 import { flush, printJson, printLine } from '../support/output.js';
@@ -58,7 +58,7 @@ async function stoppingRecords(
 }
 
 function recordLine([{ offset, timestamp, key, value }, readings]: Shown): string {
-  const cut = (text: string) => (text.length > SHOWN_CHARS ? `${text.slice(0, SHOWN_CHARS)}…` : text);
+  const cut = (text: string) => shortened(text, SHOWN_CHARS);
   return `offset=${offset} ${isoTime(timestamp)} key=${cut(shownText(key, readings.key))} value=${cut(shownText(value, readings.value))}`;
 }
 

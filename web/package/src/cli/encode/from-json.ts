@@ -2,14 +2,11 @@ import { describeMessage, type FieldInfo } from '../../messages/tables.js';
 import type { MessageName } from '../../messages/types.js';
 import { CodecError, invalidValue } from '../../runtime/errors.js';
 import { fromBase64 } from '../../text/index.js';
+import { isObject } from './json-values.js';
 
 // Values of the wrong shape pass through unchanged, for the encoder to refuse with their path.
 
 const schemas = new Map<MessageName, FieldInfo[]>();
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Undoes what `toJson` did to the int64s, floats and bytes of a body. */
 export function bodyFromJson(json: unknown, message: MessageName): unknown {

@@ -9,6 +9,10 @@ interface JsonValue {
 
 const TOKEN = /["{}[\]\n]|[^\s,:"{}[\]]{1,20}/g;
 
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
 /** Splits text into its JSON objects or arrays, one per line or indented. Long integers become bigints. */
 export function* jsonValues(text: string): Generator<JsonValue> {
   const token = new RegExp(TOKEN);

@@ -68,7 +68,10 @@ export function searchOptions(flags: Flags): SearchOptions {
       text: flags.text || undefined,
       ignoreCase: flags['ignore-case'] ?? false,
     },
-    ...{ fromOffset, toOffset, fromTime, toTime },
+    fromOffset,
+    toOffset,
+    fromTime,
+    toTime,
     statuses: statusesFlag(flags.status, RECORD_STATUSES),
     limit:
       flags.limit === undefined ? undefined : integerFlag('limit', flags.limit, 1, Number.MAX_SAFE_INTEGER),

@@ -4,11 +4,10 @@ import { storedSubjects } from '../../find/stored.js';
 import type { Subject } from '../../find/subject.js';
 import { type LogFile, type LogPartition, openLog } from '../../log/index.js';
 import { CodecError } from '../../runtime/errors.js';
-import { printDamage, printNotices } from '../log/notices.js';
+import { printDamage, printNotices, showReading } from '../log/notices.js';
 import { worded } from '../source/cluster.js';
 import type { Source } from '../source/flags.js';
 import { UsageError } from '../support/command.js';
-import { progress } from '../support/output.js';
 
 const LISTED_TOPICS = 12;
 
@@ -32,30 +31,29 @@ export async function topicIn(source: Source, topic: string, numbers: number[] |
 /** The topic that a path's last directory or name gives, as in `orders-0`. */
 const topicOf = (directory: string): string | undefined => /([^/\\]+)-\d+$/.exec(directory)?.[1];
 
-function absent(topic: string, files: LogFile[], opened: LogPartition[]): Error {
+function noSuchTopic(topic: string, files: LogFile[], opened: LogPartition[]): Error {
+  const segments = files.filter(({ name }) => name.endsWith('.log'));
   const directories = [
-    ...files.map(({ name }) => name.replace(/[/\\][^/\\]*$/, '')),
+    ...segments.map(({ name }) => name.replace(/[/\\][^/\\]*$/, '')),
     ...opened.map(({ summary }) => summary.directory),
   ];
-  const others = [
-    ...new Set(directories.filter((_, at) => files[at]?.name.endsWith('.log') ?? true).map(topicOf)),
-  ];
-  const names = others.filter((it) => it && !it.startsWith('__'));
+  const names = [...new Set(directories.map(topicOf))].filter((it) => it && !it.startsWith('__'));
   const more = names.length > LISTED_TOPICS ? ', and more' : '';
   const offer = names.length > 0 ? `; they hold ${names.slice(0, LISTED_TOPICS).join(', ')}${more}` : '';
   return new Error(`these paths hold no partition of the topic "${topic}"${offer}`);
 }
 
 async function storedTopic(files: LogFile[], topic: string, numbers: number[] | undefined): Promise<Topic> {
-  const onProgress = (done: number, total: number): void => progress('Reading', done, total);
-  const { partitions, ignored } = await openLog(files, { topic, onProgress }).catch((error) => {
+  const { partitions, ignored } = await openLog(files, { topic, onProgress: showReading }).catch((error) => {
     // With no directory of that name, the option names the only partition, and fails among several.
-    throw error instanceof CodecError && error.code === 'INVALID_VALUE' ? absent(topic, files, []) : error;
+    throw error instanceof CodecError && error.code === 'INVALID_VALUE'
+      ? noSuchTopic(topic, files, [])
+      : error;
   });
   const own = partitions.filter(
     ({ summary }) => summary.topic === topic && (topicOf(summary.directory) ?? topic) === topic,
   );
-  if (own.length === 0) throw absent(topic, files, partitions);
+  if (own.length === 0) throw noSuchTopic(topic, files, partitions);
   if (own.some(({ summary }) => summary.internalTopic)) throw internal(topic);
   const chosen = own.filter(({ summary }) => !numbers || numbers.includes(summary.partition ?? numbers[0]));
   const present = [...new Set(own.map(({ summary }) => summary.partition ?? '?'))].sort((a, b) => +a - +b);

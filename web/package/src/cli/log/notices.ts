@@ -1,11 +1,14 @@
-// What the log command says about files, on standard error.
+// What the commands over logs say about files, on standard error.
 import type { Note, Summary } from '../../log/index.js';
+import { groupBy } from '../../runtime/group-by.js';
 import { escapeText, formatCount } from '../../text/index.js';
-import { notice } from '../support/output.js';
+import { notice, progress } from '../support/output.js';
 import { namer } from './overview.js';
 import { damageNote } from './text.js';
 
 const LISTED_ALIKE = 3;
+
+export const showReading = (done: number, total: number): void => progress('Reading', done, total);
 
 export function printNotices(ignored: Note[], summaries: Summary[]): void {
   print([...ignored, ...placed(summaries, ({ notices }) => notices)], summaries.length);
@@ -27,11 +30,7 @@ function placed(summaries: Summary[], notesOf: (summary: Summary) => Note[]): No
 
 /** Among many partitions, notes that differ only in their numbers are counted. */
 function print(notes: Note[], partitions: number): void {
-  const shapes = new Map<string, Note[]>();
-  for (const note of notes) {
-    const shape = note.message.replace(/\d+/g, '');
-    if (!shapes.get(shape)?.push(note)) shapes.set(shape, [note]);
-  }
+  const shapes = groupBy(notes, ({ message }) => message.replace(/\d+/g, ''));
   for (const alike of shapes.values()) {
     const isCut = partitions > LISTED_ALIKE && alike.length > LISTED_ALIKE + 1;
     for (const { file, message } of isCut ? alike.slice(0, LISTED_ALIKE) : alike)

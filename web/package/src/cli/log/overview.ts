@@ -1,7 +1,8 @@
 // Many partitions at a glance, problems first.
 import type { OpenTransaction, Summary } from '../../log/index.js';
-import { escapeText, formatCount, plural } from '../../text/index.js';
-import { bounded, section, wrap } from './text.js';
+import { groupBy } from '../../runtime/group-by.js';
+import { bounded, escapeText, formatCount, plural } from '../../text/index.js';
+import { section, wrap } from './text.js';
 
 const LISTED_PROBLEMS = 15;
 const LISTED_TOPICS = 12;
@@ -67,11 +68,7 @@ function problemLines(summaries: Summary[], name: (summary: Summary) => string):
 }
 
 function topicLine(summaries: Summary[], name: (summary: Summary) => string): string {
-  const topics = new Map<string, Summary[]>();
-  for (const summary of summaries) {
-    const topic = summary.topic ?? name(summary);
-    if (!topics.get(topic)?.push(summary)) topics.set(topic, [summary]);
-  }
+  const topics = groupBy(summaries, (it) => it.topic ?? name(it));
   const listed = [...topics].slice(0, LISTED_TOPICS);
   const names = listed.map(([topic, all]) =>
     all.length > 1 ? `${topic} (${formatCount(all.length)})` : name(all[0]),

@@ -12,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { LogFile, RandomAccess } from '../../log/index.js';
-import { reasonOf, streamFile, unreadable } from '../support/files.js';
+import { reading, reasonOf, streamFile } from '../support/files.js';
 
 const HELD_BYTES = 32 << 20;
 
@@ -51,15 +51,7 @@ function readable(path: string, size: number, open: () => number): RandomAccess 
     }
     return buffer.subarray(0, filled);
   };
-  return { size, read: (position, length) => attempt(path, () => read(position, length)) };
-}
-
-export function attempt<T>(path: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw unreadable(path, error);
-  }
+  return { size, read: (position, length) => reading(path, () => read(position, length)) };
 }
 
 /** A pipe can be read only once, so a long one is kept in a temporary file. */
@@ -93,6 +85,6 @@ function temporaryFile(): number {
 
 /** One file, pipe or standard input, under the name given. */
 export async function fileAt(path: string, name = path): Promise<LogFile> {
-  const stats = path === '-' ? undefined : attempt(path, () => statSync(path));
+  const stats = path === '-' ? undefined : reading(path, () => statSync(path));
   return { name, data: stats?.isFile() ? onDisk(path, stats) : await spooled(path) };
 }

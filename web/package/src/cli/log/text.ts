@@ -13,10 +13,17 @@ import type {
   View,
 } from '../../log/index.js';
 import type { Readings } from '../../payload/types.js';
-import { decodedRecordText, escapeText, formatCount, isoTime, plural } from '../../text/index.js';
+import {
+  bounded,
+  decodedRecordText,
+  escapeText,
+  formatCount,
+  isoTime,
+  plural,
+  wrapped,
+} from '../../text/index.js';
 import { definitionList } from '../support/command.js';
 import { quoted } from '../support/quoted.js';
-import { wrapped } from '../support/terminal.js';
 import { shownText } from '../values/output.js';
 
 const WIDTH = 100;
@@ -33,15 +40,6 @@ const REASONS: Record<Reason, string> = {
   unknown: 'outcome unknown',
 };
 
-const BOUNDS: Record<Bound, string> = {
-  exact: '',
-  atLeast: 'at least ',
-  atMost: 'at most ',
-  rough: 'about ',
-};
-
-export const bounded = (bound: Bound, count: string): string => BOUNDS[bound] + count;
-
 function time(timestamp: bigint): string {
   return timestamp === -1n ? '-' : isoTime(timestamp);
 }
@@ -52,6 +50,15 @@ export function wrap(text: string, bullet = ''): string {
 
 export function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? [`${title}:\n${lines.join('\n')}`] : [];
+}
+
+export const bullets = (lines: string[]): string[] => lines.map((line) => wrap(line, '  - '));
+
+export function commandsSection(commands: Summary['verdict']['commands']): string[] {
+  return section(
+    'Commands',
+    commands.map((it) => `  # ${it.purpose}\n  ${escapeText(it.command)}`),
+  );
 }
 
 /** The counts that are not zero, such as "40 committed, at least 20 aborted". */
@@ -115,15 +122,11 @@ export function damageNote({ file, position, code, message }: Damage): Note {
 
 export function summaryText(summary: Summary): string {
   const { headline, doubts, details, commands } = summary.verdict;
-  const bullets = (lines: string[]) => lines.map((line) => wrap(line, '  - '));
   const notes = (all: Note[]) => bullets(all.map((it) => `${it.file}: ${it.message}`));
   return [
     [wrap(headline), ...bullets(doubts)].join('\n'),
     ...details.map((detail) => wrap(detail)),
-    ...section(
-      'Commands',
-      commands.map((it) => `  # ${it.purpose}\n  ${escapeText(it.command)}`),
-    ),
+    ...commandsSection(commands),
     `Figures:\n${figures(summary)}`,
     ...section('Open transactions', openLines(summary)),
     ...section('Damage', notes(summary.damage.map(damageNote))),

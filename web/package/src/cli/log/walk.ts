@@ -3,9 +3,9 @@ import { existsSync, readdirSync, readFileSync, type Stats, statSync } from 'nod
 import { basename, dirname, join, resolve } from 'node:path';
 import type { LogFile } from '../../log/index.js';
 import { escapeText } from '../../text/index.js';
-import { reasonOf, unreadable } from '../support/files.js';
+import { reading, reasonOf, unreadable } from '../support/files.js';
 import { notice } from '../support/output.js';
-import { attempt, fileAt, onDisk } from './paths.js';
+import { fileAt, onDisk } from './paths.js';
 
 const LOG_START_CHECKPOINT = 'log-start-offset-checkpoint';
 const DEEPEST = 12;
@@ -31,7 +31,7 @@ export async function filesUnder(paths: string[]): Promise<LogFile[]> {
   for (const given of inOrder([...paths])) {
     const path = resolve(given);
     if (given === '-') found.set(given, found.get(given) ?? (await fileAt(given, 'standard input')));
-    else if (!attempt(given, () => statSync(path)).isDirectory()) found.set(path, await fileAt(path));
+    else if (!reading(given, () => statSync(path)).isDirectory()) found.set(path, await fileAt(path));
     else {
       addLogStart(path, found);
       addDirectory(path, 1, found, visited);

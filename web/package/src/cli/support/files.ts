@@ -1,5 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs';
 import type { InputKind } from '../../inspect/identify.js';
+import { readAtMost } from '../../node/read.js';
 import { CodecError } from '../../runtime/errors.js';
 import { fileText } from '../../text/file.js';
 import { escapeText } from '../../text/index.js';
@@ -40,15 +41,9 @@ export async function* streamFile(path: string): AsyncGenerator<Uint8Array> {
 
 /** Reads all of a file, or of standard input for `-`. */
 export async function readWholeFile(path: string): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of streamFile(path)) {
-    size += chunk.length;
-    if (size > MAX_WHOLE_INPUT_BYTES)
-      throw new CodecError('LIMIT_EXCEEDED', 'the input is larger than 1 GiB');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await readAtMost(streamFile(path), MAX_WHOLE_INPUT_BYTES);
+  if (!bytes) throw new CodecError('LIMIT_EXCEEDED', 'the input is larger than 1 GiB');
+  return bytes;
 }
 
 /** Reads the text of a JSON file, or of standard input for `-`. */
@@ -68,4 +63,13 @@ export function reasonOf(error: unknown): string {
 
 export function unreadable(path: string, error: unknown): Error {
   return new Error(`cannot read ${path === '-' ? 'standard input' : escapeText(path)}: ${reasonOf(error)}`);
+}
+
+/** Runs `action`, and words its failure as one to read `path`. */
+export function reading<T>(path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw unreadable(path, error);
+  }
 }

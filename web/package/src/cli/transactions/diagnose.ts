@@ -2,10 +2,10 @@ import type { OpenTransaction, PartitionDiagnosis } from '../../admin/index.js';
 import { partitionName } from '../../admin/lookup.js';
 import { escapeText } from '../../text/index.js';
 import { printJson, printLine } from '../support/output.js';
+import { printTable } from '../support/table.js';
 import type { Flags } from './flags.js';
 import type { Subcommand } from './subcommand.js';
 import { suggestedCommand, withCommand } from './suggestion.js';
-import { printTable } from './table.js';
 import * as values from './values.js';
 
 /** The open transaction that lends the partition its verdict. None does if an ended one still holds it. */

@@ -1,9 +1,9 @@
+import { SOURCE_FLAGS } from '../source/flags.js';
 import type { FlagValues } from '../support/command.js';
 
 export const FLAGS = {
+  ...SOURCE_FLAGS,
   'bootstrap-server': { value: 'HOST:PORT', help: 'A broker, or several joined by commas (required)' },
-  'command-config': { value: 'FILE', help: 'Java client properties for TLS, SASL and timeouts' },
-  timeout: { value: 'MS', help: 'When to stop retrying (default: default.api.timeout.ms, or 60000)' },
   json: { help: 'Print one JSON object per line' },
   'transactional-id-pattern': { value: 'REGEX', help: 'An RE2/J expression that the whole id must match' },
   'duration-filter': { value: 'MS', help: 'Only ids whose latest transaction began longer ago than this' },

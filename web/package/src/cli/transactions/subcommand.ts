@@ -1,7 +1,7 @@
 import type { Admin, AdminError } from '../../admin/index.js';
 import { printJson } from '../support/output.js';
+import { type Columns, printTable } from '../support/table.js';
 import type { FlagName, Flags } from './flags.js';
-import { type Columns, printTable } from './table.js';
 
 export interface Subcommand {
   /** What follows its name, one form per line. */

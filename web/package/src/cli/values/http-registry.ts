@@ -1,4 +1,5 @@
 // A Schema Registry at an address that the user gave. It is only read, and is told nothing but ids.
+import { readAtMost } from '../../node/read.js';
 import { parseRegistered, type RegisteredSchema, type Registry } from '../../payload/registry.js';
 import { UsageError } from '../support/command.js';
 
@@ -19,17 +20,6 @@ function parseAddress(address: string): { base: string; login: string | undefine
   throw new UsageError('--schema-registry must be an address such as http://HOST:8081');
 }
 
-async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > LARGEST_ANSWER) throw new Error('its answer is larger than 16 MiB');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
 export function httpRegistry(address: string): Registry {
   const { base, login } = parseAddress(address);
   const headers = {
@@ -46,7 +36,8 @@ export function httpRegistry(address: string): Registry {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     const { status } = response;
-    const text = await textOf(response);
+    const text = (await readAtMost(response.body, LARGEST_ANSWER))?.toString();
+    if (text === undefined) throw new Error('its answer is larger than 16 MiB');
     // The registry's own codes for a missing subject, version or schema have five digits.
     if (status === 404 && /"error_code"\s*:\s*404\d\d/.test(text)) return undefined;
     if (status === 401 || status === 403)

@@ -1,33 +1,28 @@
 // The files that --schema names, and those that they import.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { readAtMost } from '../../node/read.js';
 import { payloadModule } from '../../payload/module.js';
 import type { SchemaFile } from '../../payload/types.js';
 import { schemaText } from '../../payload/values.js';
 import { CodecError } from '../../runtime/errors.js';
-import { attempt } from '../log/paths.js';
 import { integerFlag, UsageError } from '../support/command.js';
-import { streamFile } from '../support/files.js';
+import { reading, streamFile } from '../support/files.js';
 
 const MOST_FILES = 2000;
 /** Room for a schema at its limit, in UTF-16. */
 const LARGEST_FILE = 8 << 20;
 
 async function read(path: string): Promise<SchemaFile> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of streamFile(path)) {
-    size += chunk.length;
-    if (size > LARGEST_FILE) throw new CodecError('LIMIT_EXCEEDED', `${path}: a schema may take 4 MiB`);
-    chunks.push(chunk);
-  }
-  return { name: path, text: await schemaText(Buffer.concat(chunks)) };
+  const bytes = await readAtMost(streamFile(path), LARGEST_FILE);
+  if (!bytes) throw new CodecError('LIMIT_EXCEEDED', `${path}: a schema may take 4 MiB`);
+  return { name: path, text: await schemaText(bytes) };
 }
 
 function pathsUnder(path: string, id: number | undefined): string[] {
-  if (path === '-' || !attempt(path, () => statSync(path)).isDirectory()) return [path];
+  if (path === '-' || !reading(path, () => statSync(path)).isDirectory()) return [path];
   if (id !== undefined) throw new UsageError(`--schema ${id}= needs a file, and ${path} is a directory`);
-  const names = attempt(path, () => readdirSync(path, { recursive: true, encoding: 'utf8' }));
+  const names = reading(path, () => readdirSync(path, { recursive: true, encoding: 'utf8' }));
   const paths = names.filter((name) => /\.(avsc|proto)$/i.test(name)).map((name) => join(path, name));
   if (paths.length === 0) throw new Error(`${path} holds no .avsc or .proto file`);
   return paths.sort();

@@ -1,13 +1,11 @@
 import { type LogFile, openLog } from '../../log/index.js';
-import { printDamage } from '../log/notices.js';
-import { progress } from '../support/output.js';
+import { printDamage, showReading } from '../log/notices.js';
 import type { Answer } from './answer.js';
 
 export async function fromFiles(files: LogFile[], group: string): Promise<Answer> {
-  const onProgress = (done: number, total: number): void => progress('Reading', done, total);
-  const log = await openLog(files, { group, onProgress });
+  const log = await openLog(files, { group, onProgress: showReading });
   printDamage(log.partitions.map(({ summary }) => summary));
-  const [report] = await log.groups({ onProgress });
+  const [report] = await log.groups({ onProgress: showReading });
   return {
     report,
     async recordAt({ topic, partition, highWatermark }, offset) {

@@ -1,13 +1,13 @@
 // The why command's output for people.
 import { partitionName } from '../../admin/lookup.js';
 import type { GroupMember, GroupPartition, GroupReport } from '../../log/index.js';
+import { groupBy } from '../../runtime/group-by.js';
 import { escapeText, plural } from '../../text/index.js';
-import { section, wrap } from '../log/text.js';
+import { bullets, commandsSection, section, wrap } from '../log/text.js';
+import { type Columns, paddedCells } from '../support/table.js';
 
 const EXPLAINED = 20;
 const NAMED_PARTITIONS = 8;
-
-type Columns<Row> = Record<string, (row: Row) => string | number | bigint | null>;
 
 const PARTITION_COLUMNS: Columns<GroupPartition> = {
   Topic: (it) => it.topic,
@@ -27,28 +27,20 @@ const MEMBER_COLUMNS: Columns<GroupMember> = {
 };
 
 function table<Row>(columns: Columns<Row>, rows: Row[]): string[] {
-  const cellsOf = (row: Row) => Object.values(columns).map((cell) => escapeText(String(cell(row) ?? '-')));
-  const lines = [Object.keys(columns), ...rows.map(cellsOf)];
-  const widths = lines[0].map((_, at) =>
-    lines.reduce((width, cells) => Math.max(width, cells[at].length), 0),
-  );
-  return lines.map((cells) => `  ${cells.map((cell, at) => cell.padEnd(widths[at])).join('  ')}`.trimEnd());
+  return paddedCells(columns, rows, '-').map((cells) => `  ${cells.join('  ')}`.trimEnd());
 }
 
-const bullets = (lines: string[]): string[] => lines.map((line) => wrap(line, '  - '));
+const isFine = ({ cause }: GroupPartition): boolean => cause === 'caught-up' || cause === 'catching-up';
 
-/** A partition that is plainly fine needs no words. */
-const needsWords = ({ cause, certain, lag, offsetLag }: GroupPartition): boolean =>
-  !certain || lag !== offsetLag || (cause !== 'caught-up' && cause !== 'catching-up');
+const needsWords = (it: GroupPartition): boolean => !isFine(it) || !it.certain || it.lag !== it.offsetLag;
 
 /** A paragraph for each partition, or one for several of which the same is said. The gravest come first. */
 function paragraphs({ partitions, cause }: GroupReport, records: Map<GroupPartition, string>): string[] {
-  const alike = new Map<string, GroupPartition[]>();
-  const rank = (it: GroupPartition) => (it.cause === cause ? 0 : it.cause.startsWith('ca') ? 2 : 1);
-  for (const it of partitions.filter(needsWords).sort((a, b) => rank(a) - rank(b))) {
-    const key = JSON.stringify([it.explanation, it.doubts, records.has(it) && partitionName(it)]);
-    if (!alike.get(key)?.push(it)) alike.set(key, [it]);
-  }
+  const rank = (it: GroupPartition) => (it.cause === cause ? 0 : isFine(it) ? 2 : 1);
+  const explained = partitions.filter(needsWords).sort((a, b) => rank(a) - rank(b));
+  const alike = groupBy(explained, (it) =>
+    JSON.stringify([it.explanation, it.doubts, records.has(it) && partitionName(it)]),
+  );
   const shown = [...alike.values()].slice(0, EXPLAINED).map((all) => {
     const [first] = all;
     const more = all.length > NAMED_PARTITIONS ? [`${all.length - NAMED_PARTITIONS} more`] : [];
@@ -72,9 +64,6 @@ export function reportText(report: GroupReport, records: Map<GroupPartition, str
       ? []
       : section(`Members${protocol}`, members.length > 0 ? table(MEMBER_COLUMNS, members) : ['  none'])),
     ...section('What to do', bullets(advice)),
-    ...section(
-      'Commands',
-      commands.map((it) => `  # ${it.purpose}\n  ${escapeText(it.command)}`),
-    ),
+    ...commandsSection(commands),
   ].join('\n\n');
 }

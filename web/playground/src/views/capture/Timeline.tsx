@@ -12,7 +12,7 @@ interface Props {
   onSelect: (transaction: Transaction) => void;
 }
 
-const VERDICTS = { committed: 'Committed', aborted: 'Aborted', open: 'No end', unknown: 'Ended unseen' };
+const ENDINGS = { committed: 'Committed', aborted: 'Aborted', open: 'No end', unknown: 'Ended unseen' };
 
 /** One producer's transactions, each a bar on a shared time axis. */
 export function Timeline({ transactions, captureStart, captureEnd, frame = 0, onSelect }: Props) {
@@ -35,7 +35,7 @@ export function Timeline({ transactions, captureStart, captureEnd, frame = 0, on
       <div className="capture-transaction">
         <span>
           <Outcome kind={kind}>
-            {VERDICTS[outcome]}
+            {ENDINGS[outcome]}
             {inferred && outcome === 'aborted' && ', inferred'}
           </Outcome>
         </span>

@@ -3,7 +3,7 @@ import { Notice, Stats } from '../../ui';
 import { Choices } from './Choices';
 import { Prose } from './Prose';
 import type { Compared } from './shown';
-import { type Variant, variantOf, variantsOf } from './variants';
+import { type Variant, valueText, variantOf, variantsOf } from './variants';
 
 interface Props {
   shown: Compared;
@@ -46,11 +46,11 @@ export function Ending({ shown, prediction, onVariant }: Props) {
 /** What the run measured, beside what the lesson as told measures where that differs. */
 function Measures({ run, outcomeAsTold }: Compared) {
   const items = Object.entries(run.outcome).map(([key, value]) => {
-    const asTold = outcomeAsTold && formatMeasure(outcomeAsTold[key]);
+    const asTold = outcomeAsTold && valueText(outcomeAsTold[key]);
     return {
       label: run.scenario.outcome?.[key]?.label ?? key,
-      value: formatMeasure(value),
-      hint: asTold && asTold !== formatMeasure(value) && `as told: ${asTold}`,
+      value: valueText(value),
+      hint: asTold && asTold !== valueText(value) && `as told: ${asTold}`,
     };
   });
   return items.length > 0 ? <Stats items={items} /> : <p>The run is over.</p>;
@@ -71,11 +71,6 @@ function Grades({ run: { scenario, expectations } }: { run: Run }) {
   );
 }
 
-function formatMeasure(value: Run['outcome'][string] | undefined): string {
-  if (typeof value === 'boolean') return value ? 'yes' : 'no';
-  return (Array.isArray(value) ? value.join(', ') : String(value ?? '')) || 'none';
-}
-
 function Answer({
   question,
   prediction,
@@ -86,16 +81,9 @@ function Answer({
   const answer = question.choices[question.answer];
   const right = prediction === question.answer;
   const guess = prediction === undefined ? undefined : question.choices[prediction];
-  const verdict = right
-    ? 'You predicted it:'
-    : guess
-      ? `You said "${guess}". The answer is`
-      : 'The answer is';
+  const lead = right ? 'You predicted it:' : guess ? `You said "${guess}". The answer is` : 'The answer is';
   return (
-    <Notice
-      tone={right ? 'good' : guess ? 'warning' : 'info'}
-      title={<Prose text={`${verdict} "${answer}"`} />}
-    >
+    <Notice tone={right ? 'good' : guess ? 'warning' : 'info'} title={<Prose text={`${lead} "${answer}"`} />}>
       <Prose text={question.explanation} />
     </Notice>
   );

@@ -7,17 +7,23 @@ import type { Command, LiveState } from './channel';
 
 const ACTIONS = ['error', 'drop', 'delay', 'disconnect'] as const;
 const APIS = [
-  ...[
-    'Produce',
-    'Fetch',
-    'InitProducerId',
-    'AddPartitionsToTxn',
-    'AddOffsetsToTxn',
-    'TxnOffsetCommit',
-    'EndTxn',
-  ],
-  ...['WriteTxnMarkers', 'FindCoordinator', 'JoinGroup', 'SyncGroup', 'Heartbeat', 'ConsumerGroupHeartbeat'],
-  ...['OffsetCommit', 'OffsetFetch', 'ListOffsets', 'Metadata'],
+  'Produce',
+  'Fetch',
+  'InitProducerId',
+  'AddPartitionsToTxn',
+  'AddOffsetsToTxn',
+  'TxnOffsetCommit',
+  'EndTxn',
+  'WriteTxnMarkers',
+  'FindCoordinator',
+  'JoinGroup',
+  'SyncGroup',
+  'Heartbeat',
+  'ConsumerGroupHeartbeat',
+  'OffsetCommit',
+  'OffsetFetch',
+  'ListOffsets',
+  'Metadata',
 ];
 const DIRECTIONS = [
   { value: 'request', label: 'request, before its effect' },

@@ -77,11 +77,7 @@ function Session({ token }: { token: string }) {
         <>
           <Findings
             findings={state.findings.map(([finding]) => finding)}
-            stories={state.findings.map(([{ story }, name]) => ({
-              id: story,
-              name: name ?? 'A client',
-              description: '',
-            }))}
+            stories={state.findings.map(([{ story }, name]) => ({ id: story, name: name ?? 'A client' }))}
             onShow={(_, frame) => openFrame(frame)}
           />
           <div className="live-columns">

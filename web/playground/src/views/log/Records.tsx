@@ -3,11 +3,11 @@ import type { Bound, Bounds, HiddenRange, LogRecord, Reason, RecordFilter, View 
 import { useState } from 'react';
 import { useSchemas } from '../../components/values/schemas';
 import { useAsync } from '../../lib/async';
-import { decodedRecordText, formatCount, formatTime, plural } from '../../lib/format';
+import { bounded, decodedRecordText, formatCount, formatTime, plural } from '../../lib/format';
 import type { CallProgress } from '../../lib/serve';
 import { isAbort } from '../../lib/worker';
 import { Button, Empty, ErrorNotice, Notice, Progress } from '../../ui';
-import { BOUND_WORDS, boundedCount, type Session, useKeptIn } from './session';
+import { boundedCount, type Session, useKeptIn } from './session';
 import { StatusBadge } from './status';
 
 interface Props {
@@ -139,8 +139,7 @@ function Heading({ level, view, bounds, gets }: { level: string; view: View; bou
   return (
     <th scope="col" className="log-level">
       <strong>
-        {level} gets {BOUND_WORDS[gets]}
-        {plural(view.delivered, 'record')}
+        {level} gets {bounded(gets, plural(view.delivered, 'record'))}
       </strong>
       {missed.length > 0 && <div className="log-wide">Left out: {missed.join(', ')}</div>}
     </th>

@@ -199,15 +199,12 @@ function MatchBytes({
   onClose,
 }: Omit<Props, 'shown'> & { opened: Place; onClose: () => void }) {
   const { value, error } = useAsync(async () => {
-    const [{ partition }, summary] = [opened, summaries[opened.partition]];
+    const { partition } = opened;
+    const summary = summaries[partition];
     const batch = await worker.call('batchAt', opened);
-    return (
-      batch &&
-      summary && {
-        ...batch,
-        session: { worker, partition, summary, name: partitionName(summary), isExample: false },
-      }
-    );
+    if (!batch || !summary) return undefined;
+    const session = { worker, partition, summary, name: partitionName(summary), isExample: false };
+    return { ...batch, session };
   }, [worker, summaries, opened]);
   if (error !== undefined) return <ErrorNotice title="The batch could not be read" error={error} />;
   return value && <BatchPanel {...value} takesFocus onClose={onClose} />;

@@ -1,5 +1,5 @@
 import type { Bound, Summary } from 'kafka-xray/log';
-import { formatCount } from '../../lib/format';
+import { bounded, formatCount } from '../../lib/format';
 import { useKept } from '../../lib/work';
 import type { WorkerClient } from '../../lib/worker';
 import type { Handlers } from './log.worker';
@@ -18,15 +18,8 @@ export function useKeptIn<Value>({ partition }: Session, name: string, initial: 
   return useKept(`${name} ${partition}`, initial);
 }
 
-export const BOUND_WORDS: Record<Bound, string> = {
-  exact: '',
-  atLeast: 'at least ',
-  atMost: 'at most ',
-  rough: 'about ',
-};
-
 export function boundedCount(count: number, bound: Bound): string {
-  return BOUND_WORDS[bound] + formatCount(count);
+  return bounded(bound, formatCount(count));
 }
 
 export function partitionName({ topic, partition, directory, segments }: Summary): string {

@@ -1,11 +1,11 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { type Source, sourcesOf } from '../../../capture/entries.js';
-import { streamFile, unreadable } from '../../support/files.js';
+import { reading, streamFile } from '../../support/files.js';
 import { flush, progress } from '../../support/output.js';
 
 /** The bytes of the capture at `path`, or of standard input for `-`. */
 export function sourcesAt(path: string): AsyncIterable<Source> {
-  const stats = path === '-' ? undefined : attempt(path, () => statSync(path));
+  const stats = path === '-' ? undefined : reading(path, () => statSync(path));
   return stats?.isFile() ? wholeFile(path, stats.size) : sourcesOf(liveChunks(path));
 }
 
@@ -19,12 +19,12 @@ async function* liveChunks(path: string): AsyncGenerator<Uint8Array> {
 
 /** A stream would allocate and copy each chunk, which costs more than decoding it. */
 async function* wholeFile(path: string, size: number): AsyncGenerator<Source> {
-  const descriptor = attempt(path, () => openSync(path, 'r'));
+  const descriptor = reading(path, () => openSync(path, 'r'));
   let done = 0;
   try {
     yield {
       read(room) {
-        const length = attempt(path, () => readSync(descriptor, room));
+        const length = reading(path, () => readSync(descriptor, room));
         done += length;
         progress(path, done, size);
         return length;
@@ -32,13 +32,5 @@ async function* wholeFile(path: string, size: number): AsyncGenerator<Source> {
     };
   } finally {
     closeSync(descriptor);
-  }
-}
-
-export function attempt<T>(path: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    throw unreadable(path, error);
   }
 }

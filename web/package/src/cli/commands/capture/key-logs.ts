@@ -1,7 +1,7 @@
 import { fstatSync, openSync, readSync } from 'node:fs';
 import { KEY_LOG_CUTOFF_BYTES, type KeyLogs } from '../../../capture/keys.js';
 import { UsageError } from '../../support/command.js';
-import { attempt } from './input.js';
+import { reading } from '../../support/files.js';
 
 const PIECE_BYTES = 1 << 16;
 const LINE_FEED = 0x0a;
@@ -16,14 +16,14 @@ export function keyLogsAt(paths: string[]): KeyLogs {
   const followers = paths.map((name) => ({ name, more: follower(name) }));
   return () =>
     followers.flatMap(({ name, more }) => {
-      const bytes = attempt(name, more);
+      const bytes = reading(name, more);
       return bytes ? [{ name, bytes }] : [];
     });
 }
 
 /** Gives all of the file at first, and from then on any whole lines that it has gained. */
 function follower(path: string): () => Uint8Array | undefined {
-  const descriptor = attempt(path, () => openSync(path, 'r'));
+  const descriptor = reading(path, () => openSync(path, 'r'));
   const canGrow = fstatSync(descriptor).isFile();
   let lastLine: Buffer | undefined;
   return () => {

@@ -105,11 +105,11 @@ function* producerLines(producer: Producer, start: number): Generator<string> {
 
 function transactionLine(transaction: Transaction, start: number): string {
   const { outcome, inferred, partitions, groups, startTime, endTime } = transaction;
-  const verdict = { open: 'no end', unknown: 'ended unseen', committed: outcome, aborted: outcome }[outcome];
-  const mark = inferred && verdict === outcome ? ' (inferred)' : '';
+  const ending = { open: 'no end', unknown: 'ended unseen', committed: outcome, aborted: outcome }[outcome];
+  const mark = inferred && ending === outcome ? ' (inferred)' : '';
   const places = [...partitions, ...groups.map((group) => `offsets of group ${group}`)];
   return [
-    `${verdict}${mark}`.padEnd(18),
+    `${ending}${mark}`.padEnd(18),
     `at ${formatSeconds(startTime - start)} for ${formatSeconds(endTime - startTime)}`,
     `frames ${transaction.firstFrame}-${transaction.lastFrame}`,
     `producer ${transaction.producerId} epoch ${transaction.producerEpoch}`,
