@@ -167,22 +167,32 @@ impl Broker {
 
     /// The partitions that this node leads, internal ones included.
     pub fn logs(&self) -> impl Iterator<Item = (&TopicPartition, &PartitionLog)> {
-        self.node.logs.iter()
+        self.node
+            .logs
+            .iter()
+            .filter(|(_, log)| self.is_current(log))
     }
 
     /// One partition, if this node leads it.
     pub fn log(&self, topic: &str, partition: i32) -> Option<&PartitionLog> {
-        self.node.logs.get(&TopicPartition::new(topic, partition))
+        let log = self.node.logs.get(&TopicPartition::new(topic, partition));
+        log.filter(|log| self.is_current(log))
     }
 
     /// The transactional ids that this node coordinates.
     pub fn transactions(&self) -> Vec<TransactionView> {
-        self.transactions.views()
+        match self.node.leader_epoch(&TopicPartition::transaction_state()) {
+            Some(_) => self.transactions.views(),
+            None => Vec::new(),
+        }
     }
 
     /// The groups that this node coordinates.
     pub fn groups(&self) -> Vec<GroupView> {
-        self.groups.views()
+        match self.node.leader_epoch(&TopicPartition::consumer_offsets()) {
+            Some(_) => self.groups.views(),
+            None => Vec::new(),
+        }
     }
 
     /// Moves a known transactional id to an epoch, in place of thousands of bumps.
@@ -196,6 +206,12 @@ impl Broker {
     /// Hands out these producer ids first, as the broker of a recorded session did.
     pub fn reserve_producer_ids(&mut self, ids: impl IntoIterator<Item = i64>) {
         self.node.reserved_producer_ids.extend(ids);
+    }
+
+    /// A broker that is down or frozen still has the logs of the topics deleted in the meantime.
+    fn is_current(&self, log: &PartitionLog) -> bool {
+        let image = self.node.controller.image();
+        image.topic_by_id(log.topic_id).is_some()
     }
 
     /// Acts at a moment, then serves every request that the action has unblocked.
@@ -267,20 +283,20 @@ impl Broker {
 /// Each broker acts on the change at its next step, for which it now has a deadline.
 pub fn move_leader(brokers: &mut [Broker], partition: &TopicPartition, to: NodeId) -> Result<()> {
     let invalid = |message| Error::new(ErrorKind::InvalidValue, message);
-    let heir = brokers.iter().position(|broker| broker.node.id == to);
-    let heir = heir.ok_or_else(|| invalid(format!("there is no broker {to}")))?;
-    let controller = brokers[heir].node.controller.clone();
+    let new_leader = brokers.iter().position(|broker| broker.node.id == to);
+    let new_leader = new_leader.ok_or_else(|| invalid(format!("there is no broker {to}")))?;
+    let controller = brokers[new_leader].node.controller.clone();
     let image = controller.image();
     let (topic, from) = (image.topic(&partition.topic).zip(image.leader(partition)))
         .ok_or_else(|| invalid(format!("there is no partition {partition}")))?;
     if from == to {
         return Ok(());
     }
-    let leader = brokers.iter_mut().find(|broker| broker.node.id == from);
-    let log = leader.and_then(|leader| leader.node.logs.remove(partition));
+    let old_leader = brokers.iter_mut().find(|broker| broker.node.id == from);
+    let log = old_leader.and_then(|leader| leader.node.logs.remove(partition));
     // A leader that has not caught up has no log yet, or that of a deleted topic.
     if let Some(log) = log.filter(|log| log.topic_id == topic.id) {
-        brokers[heir].node.logs.insert(partition.clone(), log);
+        brokers[new_leader].node.logs.insert(partition.clone(), log);
     }
     controller.elect(partition, to);
     Ok(())

@@ -121,7 +121,7 @@ impl Node {
                 if partition.leader == self.id {
                     let log = self.logs.entry(TopicPartition::new(&topic.name, index));
                     let log = log.or_insert_with(|| PartitionLog::new(topic.id));
-                    log.lead_in(partition.leader_epoch);
+                    log.make_leader(partition.leader_epoch);
                 }
             }
         }

@@ -6,7 +6,7 @@ use crate::broker::{PartitionLog, TopicPartition};
 impl Host {
     /// Gives each file's path and bytes. A segment comes batch by batch, so that it is never copied whole.
     pub fn export<E>(&self, mut append: impl FnMut(&str, &[u8]) -> Result<(), E>) -> Result<(), E> {
-        let (logs, topics) = (self.logs(), self.controller.topics());
+        let logs = self.logs();
         for (name, (_, log)) in &logs {
             let base = log
                 .batches()
@@ -28,10 +28,8 @@ impl Host {
                 &format!("{name}/leader-epoch-checkpoint"),
                 &checkpoint(epochs),
             )?;
-            if let Some(topic) = topics.iter().find(|topic| topic.name == name.topic) {
-                let metadata = format!("version: 0\ntopic_id: {}", topic.id);
-                append(&format!("{name}/partition.metadata"), metadata.as_bytes())?;
-            }
+            let metadata = format!("version: 0\ntopic_id: {}", log.topic_id);
+            append(&format!("{name}/partition.metadata"), metadata.as_bytes())?;
         }
         let offsets = |offset_of: fn(&PartitionLog) -> i64| {
             checkpoint(

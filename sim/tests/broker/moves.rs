@@ -10,7 +10,7 @@ use kafka_xray_codec::messages::{
 };
 use kafka_xray_codec::records::BatchOptions;
 use kafka_xray_codec::transaction::TransactionState::{CompleteCommit, PrepareCommit};
-use kafka_xray_sim::broker::{Config, TopicPartition};
+use kafka_xray_sim::broker::{Config, TopicPartition, move_leader};
 
 use crate::groups::join;
 use crate::requests::{fetch, produce};
@@ -153,4 +153,22 @@ fn a_fenced_broker_is_hidden_and_given_nothing_until_it_restarts() {
     rig.restart(2);
     let back = rig.partitions(1, "t").remove(1);
     assert_eq!((back.leader_id, back.leader_epoch), (2, 1));
+}
+
+#[test]
+fn a_coordinator_that_is_down_shows_nothing_of_what_has_moved_away() {
+    let mut rig = Rig::with_producer(Config::default());
+    rig.commit(1, "g", 7);
+    for partition in [
+        TopicPartition::transaction_state(),
+        TopicPartition::consumer_offsets(),
+    ] {
+        move_leader(&mut rig.brokers, &partition, 2).unwrap();
+    }
+    rig.broker(2).on_deadline(0);
+
+    assert_eq!(rig.broker(1).transactions(), []);
+    assert_eq!(rig.broker(1).groups(), []);
+    assert_eq!(rig.broker(2).transactions().len(), 1);
+    assert_eq!(rig.broker(2).groups().len(), 1);
 }

@@ -25,7 +25,7 @@ pub struct Rig {
     pub other: Vec<Output>,
     pub answers: BTreeMap<ConnectionId, VecDeque<Bytes>>,
     pub controller: Controller,
-    brokers: Vec<Broker>,
+    pub brokers: Vec<Broker>,
     last_connection: ConnectionId,
     transaction_version: u8,
 }

@@ -71,3 +71,13 @@ fn too_many_partitions_and_the_loss_of_an_internal_topic_are_refused() {
     let refused = rig.ask(1, 5, deletion("__consumer_offsets"));
     assert_eq!(refused.responses[0].error_code, ErrorCode::INVALID_REQUEST);
 }
+
+#[test]
+fn a_broker_that_is_down_shows_no_log_of_a_deleted_topic() {
+    let mut rig = Rig::new(Config::default());
+    rig.controller.fence(2);
+    rig.ask(1, 5, deletion("t"));
+
+    assert!(rig.broker(2).log("t", 1).is_none());
+    assert_eq!(rig.broker(2).logs().count(), 0);
+}

@@ -47,7 +47,7 @@ impl StoredBatch {
 /// One partition, with no followers.
 #[derive(Clone, Debug, Default)]
 pub struct PartitionLog {
-    pub(super) topic_id: Uuid,
+    pub(crate) topic_id: Uuid,
     batches: VecDeque<StoredBatch>,
     start_offset: i64,
     high_watermark: i64,
@@ -124,7 +124,7 @@ impl PartitionLog {
     }
 
     /// A new leader, or one that has restarted, knows only what follows from the batches.
-    pub(super) fn lead_in(&mut self, leader_epoch: i32) {
+    pub(super) fn make_leader(&mut self, leader_epoch: i32) {
         if leader_epoch != self.epochs.latest() {
             self.epochs.begin(leader_epoch, self.high_watermark);
             self.producers.forget_verifications();
