@@ -1,9 +1,8 @@
 //! The topics that a consumer group's members subscribe to, by name or by regular expression.
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
-use kafka_xray_codec::{Result, Str};
+use kafka_xray_codec::{Result, Str, crc::crc32c};
 
 use super::ConsumerGroup;
 use super::member::Member;
@@ -59,13 +58,13 @@ impl ConsumerGroup {
         let sizes: BTreeSet<_> = topics
             .map(|topic| (topic.id, topic.partitions.len()))
             .collect();
-        let mut hasher = DefaultHasher::new();
-        sizes.hash(&mut hasher);
-        if sizes.is_empty() {
-            0
-        } else {
-            hasher.finish() as i64
+        // It is stored in the log, so it must not depend on the platform or on Rust's version.
+        let mut bytes = Vec::new();
+        for (id, size) in sizes {
+            bytes.extend(id.0);
+            bytes.extend((size as u32).to_be_bytes());
         }
+        crc32c(&bytes).into()
     }
 
     fn regexes_in_use(&self) -> BTreeSet<Str> {
