@@ -62,7 +62,10 @@ impl Database {
     }
 
     fn delete(&mut self, name: &str) -> (Vec<Table>, String) {
-        let count = self.tables.remove(name).map_or(0, |rows| rows.len());
+        let count = match name {
+            OFFSETS_TABLE => std::mem::take(&mut self.offsets).len(),
+            _ => self.tables.remove(name).map_or(0, |rows| rows.len()),
+        };
         let (count, table) = (words::counted(count, "row"), words::clip(name));
         let summary = format!("deletes {count} from {table}");
         (vec![self.table(name)], summary)
