@@ -35,6 +35,11 @@ pub(super) fn insist(condition: bool, error: ErrorCode, reason: &str) -> Result<
         .ok_or_else(|| Refusal::new(error, reason))
 }
 
+/// Refuses the request as invalid unless the condition holds.
+pub(super) fn valid_if(condition: bool, reason: &str) -> Result<(), Refusal> {
+    insist(condition, ErrorCode::INVALID_REQUEST, reason)
+}
+
 /// The error code and message that a response carries for this outcome.
 pub(super) fn code_and_message<T>(result: &Result<T, Refusal>) -> (ErrorCode, Option<Str>) {
     match result {

@@ -10,7 +10,7 @@ use crate::{
     scenario::plan::Library,
 };
 use kafka_xray_codec::{
-    ApiKey, ApiRequest, Error, ErrorCode, Request, Response, Str, Uuid,
+    ApiKey, ApiRequest, Bytes, Error, ErrorCode, Request, Response, Str, Uuid,
     messages::{ApiVersionsRequest, FindCoordinatorRequest, MetadataRequest},
     semantics::summary,
 };
@@ -137,6 +137,17 @@ impl Host {
             api: R::API_KEY,
             deadline: self.now() + Millis::from(timeout_ms),
         };
+        let frame = self.round_trip(route, in_flight, frame).await?;
+        Ok(Response::<R::Response>::decode(&frame, api_version)?.body)
+    }
+
+    async fn round_trip(
+        &self,
+        route: Route,
+        in_flight: InFlight,
+        frame: Bytes,
+    ) -> Result<Bytes, Lost> {
+        let correlation_id = in_flight.correlation_id;
         let connection = self.state().connections.send(route, in_flight);
         let broker = route.broker;
         self.state().outputs.push(Output::Send {
@@ -148,8 +159,7 @@ impl Host {
         let answer = self
             .until(|| self.state().connections.take_answer(correlation_id))
             .await;
-        let frame = answer.inspect_err(|_| self.avoid(broker))?;
-        Ok(Response::<R::Response>::decode(&frame, api_version)?.body)
+        answer.inspect_err(|_| self.avoid(broker))
     }
 
     /// Asks each broker once; real clients ask again on every new connection.

@@ -268,9 +268,9 @@ impl Connections {
             }
             Some((Effect::Disconnect, _)) => self.close(id),
             Some((Effect::Drop, _)) => {
-                self.by_id
-                    .entry(id)
-                    .and_modify(|it| it.loses_responses = true);
+                if let Some(connection) = self.by_id.get_mut(&id) {
+                    connection.loses_responses = true;
+                }
             }
         }
     }

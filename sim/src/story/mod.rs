@@ -54,7 +54,7 @@ impl Caption {
 }
 
 /// Adds the captions to the steps' own `notes`, one beat for each event, and unhides their events.
-/// `by_hand` has the messages that a fault made by hand hit, which the author could not foresee.
+/// `by_hand` has the messages hit by the reader's own faults, which the author could not foresee.
 pub(crate) fn tell(
     plan: &Plan,
     mut notes: Vec<StoryBeat>,

@@ -110,14 +110,11 @@ fn heartbeat(epoch: i32, verb: &str, partitions: Option<usize>) -> Description {
 }
 
 fn produce_request(request: &ProduceRequest) -> Result<String> {
-    let partitions = request
+    let mut partitions = request
         .topic_data
         .iter()
         .flat_map(|topic| &topic.partition_data);
-    let Some(records) = partitions
-        .filter_map(|partition| partition.records.as_ref())
-        .next()
-    else {
+    let Some(records) = partitions.find_map(|partition| partition.records.as_ref()) else {
         return Ok(String::new());
     };
     let batch = Batch::parse(records)?;

@@ -27,7 +27,7 @@ pub(in crate::broker) fn leave_group(
         vec![only]
     };
     let id = &request.group_id;
-    if let Err(error_code) = groups.check_address(id) {
+    if let Err(error_code) = groups.check_id_and_coordinator(id) {
         return LeaveGroupResponse {
             error_code,
             ..Default::default()

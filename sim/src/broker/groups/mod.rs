@@ -139,7 +139,7 @@ impl GroupCoordinator {
     }
 
     /// For the requests that take no empty group id.
-    fn check_address(&self, group_id: &Str) -> Result<(), ErrorCode> {
+    fn check_id_and_coordinator(&self, group_id: &Str) -> Result<(), ErrorCode> {
         require(!group_id.is_empty(), ErrorCode::INVALID_GROUP_ID)?;
         self.check_coordinator()
     }

@@ -117,7 +117,7 @@ impl Verifier {
             return;
         };
         let mut is_concurrent = false;
-        for partition in waiting.unsettled() {
+        for partition in waiting.unverified() {
             let error = response
                 .as_ref()
                 .and_then(|response| error_for(response, &partition));
@@ -140,17 +140,17 @@ impl Verifier {
     fn attempt(&mut self, node: &mut Node, mut write: WaitingWrite) {
         write.retry_at = None;
         write.take_guards(node);
-        let unsettled = write.unsettled();
+        let unverified = write.unverified();
         // Kafka lets the write through when the coordinator is too old to be asked.
         let version = version_between_brokers(ApiKey::ADD_PARTITIONS_TO_TXN, &node.config);
-        if unsettled.is_empty() || version < FIRST_BROKER_VERSION {
+        if unverified.is_empty() || version < FIRST_BROKER_VERSION {
             return self.release(write);
         }
         let connection = write.call.connection;
         node.ask(
             node.image.coordinator(&TopicPartition::transaction_state()),
             Purpose::Verification { connection },
-            write.question(&unsettled),
+            write.request(&unverified),
         );
         self.waiting.insert(connection, write);
     }
@@ -220,7 +220,7 @@ impl WaitingWrite {
         }))
     }
 
-    fn unsettled(&self) -> Vec<TopicPartition> {
+    fn unverified(&self) -> Vec<TopicPartition> {
         let guarded = self
             .verifications
             .0
@@ -229,7 +229,7 @@ impl WaitingWrite {
         guarded.map(|(partition, _)| partition.clone()).collect()
     }
 
-    fn question(&self, partitions: &[TopicPartition]) -> AddPartitionsToTxnRequest {
+    fn request(&self, partitions: &[TopicPartition]) -> AddPartitionsToTxnRequest {
         let transaction = AddPartitionsToTxnTransaction {
             transactional_id: self.claim.transactional_id.clone(),
             producer_id: self.claim.producer_id,

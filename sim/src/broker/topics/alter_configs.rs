@@ -12,7 +12,7 @@ use super::{TOPIC, check_not_internal};
 use crate::broker::TopicMetadata;
 use crate::broker::metadata::topic_config::{Kind, TopicConfig, list_items, setting};
 use crate::broker::node::{Call, Node};
-use crate::broker::refusal::{Refusal, code_and_message, insist};
+use crate::broker::refusal::{Refusal, code_and_message, insist, valid_if};
 
 const SET: i8 = 0;
 const DELETE: i8 = 1;
@@ -107,10 +107,6 @@ fn carry_out<'a>(
         }
         (alteration.resource, outcome)
     })
-}
-
-fn valid_if(condition: bool, reason: &str) -> Result<(), Refusal> {
-    insist(condition, ErrorCode::INVALID_REQUEST, reason)
 }
 
 impl Alteration<'_> {

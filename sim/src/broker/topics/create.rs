@@ -10,7 +10,7 @@ use crate::broker::TopicMetadata;
 use crate::broker::metadata::topic_config::{SETTINGS, TopicConfig};
 use crate::broker::metadata::{Layout, check_request_size};
 use crate::broker::node::{Call, Node};
-use crate::broker::refusal::{Refusal, insist};
+use crate::broker::refusal::{Refusal, insist, valid_if};
 
 pub(in crate::broker) fn create_topics(
     node: &mut Node,
@@ -24,10 +24,10 @@ pub(in crate::broker) fn create_topics(
         },
     ));
     let results =
-        once_each(request.topics, |topic| topic.name.clone()).map(|(asked, is_single)| {
+        once_each(request.topics, |topic| topic.name.clone()).map(|(asked, named_once)| {
             let planned = size
                 .clone()
-                .and(is_single)
+                .and(named_once)
                 .and_then(|()| plan(node, &asked));
             let result = planned.as_ref().map_or_else(refused, created);
             if let (Ok(topic), false) = (planned, request.validate_only) {
@@ -53,11 +53,7 @@ fn partition_count(node: &Node, asked: &CreatableTopic) -> i32 {
 
 fn plan(node: &Node, asked: &CreatableTopic) -> Result<TopicMetadata, Refusal> {
     let name = asked.name.to_string_lossy();
-    insist(
-        name != "__cluster_metadata",
-        ErrorCode::INVALID_REQUEST,
-        "that name is KRaft's",
-    )?;
+    valid_if(name != "__cluster_metadata", "that name is KRaft's")?;
     node.controller.check_new_name(&name)?;
     let mut config = TopicConfig::new(&node.config);
     for entry in &asked.configs {
@@ -85,9 +81,8 @@ fn layout(node: &Node, asked: &CreatableTopic) -> Result<Layout, Refusal> {
         let replication_factor = asked.replication_factor.unsigned_abs().into();
         return Layout::automatic(partition_count(node, asked), replication_factor);
     }
-    insist(
+    valid_if(
         asked.num_partitions == -1 && asked.replication_factor == -1,
-        ErrorCode::INVALID_REQUEST,
         "with assignments, the number of partitions and the replication factor must be -1",
     )?;
     let mut assignments = asked.assignments.clone();

@@ -19,10 +19,10 @@ pub(in crate::broker) fn create_partitions(
         Some(i64::from(asked.count) - topic.partitions.len() as i64)
     }));
     let results =
-        once_each(request.topics, |topic| topic.name.clone()).map(|(asked, is_single)| {
+        once_each(request.topics, |topic| topic.name.clone()).map(|(asked, named_once)| {
             let planned = size
                 .clone()
-                .and(is_single)
+                .and(named_once)
                 .and_then(|()| plan(node, &asked));
             let (error_code, error_message) = code_and_message(&planned);
             if let (Ok(topic), false) = (planned, request.validate_only) {

@@ -22,8 +22,8 @@ pub(in crate::broker) fn delete_topics(
         .into_iter()
         .map(|topic| (topic.name, topic.topic_id));
     let asked = once_each(by_name.chain(either_way).collect(), Clone::clone);
-    let responses = asked.map(|((mut name, mut topic_id), is_single)| {
-        let found = is_single.and_then(|()| find(node, name.as_ref(), topic_id));
+    let responses = asked.map(|((mut name, mut topic_id), named_once)| {
+        let found = named_once.and_then(|()| find(node, name.as_ref(), topic_id));
         if let Ok(topic) = found {
             node.controller.delete_topic(topic.id);
             (name, topic_id) = (Some(topic.name.as_str().into()), topic.id);

@@ -13,7 +13,6 @@ pub(super) use create::create_topics;
 pub(super) use create_partitions::create_partitions;
 pub(super) use delete::delete_topics;
 pub(super) use describe_configs::describe_configs;
-use kafka_xray_codec::ErrorCode;
 use kafka_xray_codec::messages::{
     ListPartitionReassignmentsRequest, ListPartitionReassignmentsResponse,
 };
@@ -21,7 +20,7 @@ use kafka_xray_codec::messages::{
 use super::TopicMetadata;
 use super::metadata::topic_config::TopicConfig;
 use super::node::{Call, Node};
-use super::refusal::{Refusal, insist};
+use super::refusal::{Refusal, valid_if};
 use super::topic_partition::is_internal;
 
 /// The types of resource that have settings.
@@ -68,16 +67,12 @@ fn once_each<T, K: Ord>(
     entries.into_iter().filter_map(move |entry| {
         let is_single = counts.remove(&key(&entry))? == 1;
         let reason = "the request names it more than once";
-        Some((entry, insist(is_single, ErrorCode::INVALID_REQUEST, reason)))
+        Some((entry, valid_if(is_single, reason)))
     })
 }
 
 /// Kafka allows this, and its coordinators then lose their state.
 fn check_not_internal(topic: &TopicMetadata) -> Result<(), Refusal> {
     let reason = "this broker does not change or delete its internal topics";
-    insist(
-        !is_internal(&topic.name),
-        ErrorCode::INVALID_REQUEST,
-        reason,
-    )
+    valid_if(!is_internal(&topic.name), reason)
 }

@@ -68,7 +68,7 @@ pub(super) struct Advertised {
     port_bytes: Range<usize>,
 }
 
-/// Reads a response for its addresses. Those before a fault are found all the same.
+/// Reads a response for its addresses. Those before a decoding error are found all the same.
 #[derive(Default)]
 pub(super) struct Finder<'a> {
     pub found: Vec<Advertised>,
@@ -206,7 +206,7 @@ pub(super) fn without_unknown_versions(frame: &[u8], version: i16) -> Option<Vec
     }
 
     let mut offers = Offers::default();
-    // What comes before a fault is what a client may act on.
+    // What comes before a decoding error is what a client may act on.
     let _ = visit::response(frame, ApiKey::API_VERSIONS, version, &LIMITS, &mut offers);
     let mut lowered = (!offers.too_new.is_empty()).then(|| frame.to_vec())?;
     for (bytes, newest) in offers.too_new {

@@ -74,7 +74,7 @@ impl Relay {
         while self.next_deadline().is_some_and(|due| due <= now)
             && let Some((_, connection)) = self.shared.delayed.pop_first()
         {
-            self.with(connection, |_, _| {});
+            self.update(connection, |_, _| {});
         }
     }
 
@@ -92,7 +92,7 @@ impl Relay {
     /// Takes the next bytes from the client or the broker.
     pub fn receive(&mut self, connection: ConnectionId, direction: Direction, bytes: &[u8]) {
         let is_full = (self.memory_used)() > MAX_MEMORY_MIB << 20;
-        self.with(connection, |tunnel, shared| {
+        self.update(connection, |tunnel, shared| {
             if tunnel.receive(direction, bytes) > 2 * READ_AHEAD_BYTES && is_full {
                 let reason = format!("unfinished frames hold more than {MAX_MEMORY_MIB} MiB");
                 tunnel.refuse(&reason, shared);
@@ -101,13 +101,20 @@ impl Relay {
     }
 
     /// Holds back the frames of one direction while their socket has bytes left to send.
-    pub fn set_congested(&mut self, connection: ConnectionId, direction: Direction, is: bool) {
-        self.with(connection, |tunnel, _| tunnel.set_congested(direction, is));
+    pub fn set_congested(
+        &mut self,
+        connection: ConnectionId,
+        direction: Direction,
+        is_congested: bool,
+    ) {
+        self.update(connection, |tunnel, _| {
+            tunnel.set_congested(direction, is_congested)
+        });
     }
 
     /// The side that sends in `direction` has gone. What it had sent is still passed on.
     pub fn disconnect(&mut self, connection: ConnectionId, direction: Direction) {
-        self.with(connection, |tunnel, _| tunnel.disconnect(direction));
+        self.update(connection, |tunnel, _| tunnel.disconnect(direction));
     }
 
     /// This local port now leads to `address`. Without one, the connections that wait for a port are closed.
@@ -118,7 +125,7 @@ impl Relay {
         }
         let waiting = self.tunnels.iter().filter(|(_, it)| it.needs_ports());
         for connection in waiting.map(|(id, _)| *id).collect::<Vec<_>>() {
-            self.with(connection, |tunnel, shared| {
+            self.update(connection, |tunnel, shared| {
                 if port.is_none() {
                     tunnel.refuse("a broker that the response names has no port", shared);
                 }
@@ -147,7 +154,7 @@ impl Relay {
     }
 
     /// Changes a connection, and moves its frames as far as they can go.
-    fn with(&mut self, connection: ConnectionId, change: impl FnOnce(&mut Tunnel, &mut Shared)) {
+    fn update(&mut self, connection: ConnectionId, change: impl FnOnce(&mut Tunnel, &mut Shared)) {
         if let Some(tunnel) = self.tunnels.get_mut(&connection) {
             change(tunnel, &mut self.shared);
             if !tunnel.advance(&mut self.shared) {

@@ -62,7 +62,7 @@ impl Routes {
             return Routed::Frame(frame.clone());
         }
         // Most new versions keep the layout of the last. A known one that cannot be read goes on with
-        // the addresses before its fault rewritten, since the client will get no further either.
+        // the addresses before the error rewritten, since the client will get no further either.
         let (mut finder, newest) = (Finder::default(), outgrown_version(exchange));
         let read = finder.read(frame, api, newest.unwrap_or(version));
         if let (Err(_), Some(newest)) = (read, newest) {

@@ -69,7 +69,9 @@ impl Relay {
                 Output::Show(broker, direction, frame) => {
                     outputs.show(id, broker, is_request(direction), &frame);
                 }
-                Output::Pause(direction, is) => outputs.pause(id, is_request(direction), is),
+                Output::Pause(direction, is_paused) => {
+                    outputs.pause(id, is_request(direction), is_paused)
+                }
                 Output::Close(direction) => outputs.close(id, is_request(direction)),
                 Output::Listen((host, port)) => outputs.listen(&host, port),
                 Output::Strike(fault) => outputs.strike(fault),

@@ -64,7 +64,7 @@ pub struct ClassicGroup {
     /// The leader, and then the others from the oldest on.
     pub members: Vec<Member>,
     /// Ids handed out with MEMBER_ID_REQUIRED, and when each lapses.
-    pub offered_ids: BTreeMap<Str, Millis>,
+    pub pending_members: BTreeMap<Str, Millis>,
     pub timer: Option<(Millis, Timer)>,
     /// What this generation consumes, if the coordinator can tell.
     pub subscribed_topics: Option<BTreeSet<Str>>,
@@ -79,7 +79,7 @@ impl ClassicGroup {
             protocol_type: None,
             protocol: None,
             members: Vec::new(),
-            offered_ids: BTreeMap::new(),
+            pending_members: BTreeMap::new(),
             timer: None,
             subscribed_topics: None,
         }
@@ -167,7 +167,7 @@ impl ClassicGroup {
     }
 
     fn remove(&mut self, node: &mut Node, leaver: &MemberIdentity) -> Result<(), ErrorCode> {
-        if self.offered_ids.remove(&leaver.member_id).is_some() {
+        if self.pending_members.remove(&leaver.member_id).is_some() {
             return Ok(());
         }
         let member = match &leaver.group_instance_id {

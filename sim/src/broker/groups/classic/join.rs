@@ -66,7 +66,7 @@ impl GroupCoordinator {
         if !request.member_id.is_empty() {
             let group = self.joined(group_id)?;
             group.check_protocols(request)?;
-            if !group.offered_ids.contains_key(&request.member_id) {
+            if !group.pending_members.contains_key(&request.member_id) {
                 return group.rejoin(node, call, request);
             }
             // Only a dynamic member is offered an id, and Kafka throws if it then claims otherwise.
@@ -74,7 +74,7 @@ impl GroupCoordinator {
                 request.group_instance_id.is_none(),
                 ErrorCode::UNKNOWN_SERVER_ERROR,
             )?;
-            group.offered_ids.remove(&request.member_id);
+            group.pending_members.remove(&request.member_id);
             group.admit(node, call, request);
             return Ok(());
         }
@@ -90,7 +90,9 @@ impl GroupCoordinator {
             group.replace(node, call, request, instance_id);
         } else if call.version >= FIRST_TWO_STEP_VERSION {
             let lapses = node.after(request.session_timeout_ms);
-            group.offered_ids.insert(request.member_id.clone(), lapses);
+            group
+                .pending_members
+                .insert(request.member_id.clone(), lapses);
             return Err(ErrorCode::MEMBER_ID_REQUIRED);
         } else {
             group.admit(node, call, request);

@@ -25,7 +25,7 @@ pub(super) const TYPE: &str = "classic";
 impl GroupCoordinator {
     /// The group that a member claims to be in.
     fn joined(&mut self, id: &Str) -> Result<&mut ClassicGroup, ErrorCode> {
-        self.check_address(id)?;
+        self.check_id_and_coordinator(id)?;
         self.classic.get_mut(id).ok_or(ErrorCode::UNKNOWN_MEMBER_ID)
     }
 }

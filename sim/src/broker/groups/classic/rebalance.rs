@@ -11,7 +11,7 @@ use crate::broker::{Event, Millis, node::Node};
 #[derive(Clone, Copy, Debug)]
 pub enum Timer {
     /// More first members. The delay starts again while they keep coming.
-    Gathering {
+    InitialDelay {
         members_seen: usize,
         remaining: Millis,
     },
@@ -24,16 +24,16 @@ pub enum Timer {
 impl ClassicGroup {
     pub fn next_deadline(&self) -> Option<Millis> {
         let sessions = self.members.iter().filter_map(Member::eviction_time);
-        let offers = self.offered_ids.values().copied();
+        let pending = self.pending_members.values().copied();
         sessions
-            .chain(offers)
+            .chain(pending)
             .chain(self.timer.map(|(at, _)| at))
             .min()
     }
 
     pub fn on_deadline(&mut self, node: &mut Node) {
         let now = node.now;
-        self.offered_ids.retain(|_, lapses| *lapses > now);
+        self.pending_members.retain(|_, lapses| *lapses > now);
         let is_silent = |member: &Member| member.eviction_time().is_some_and(|at| at <= now);
         if self.evict(
             node,
@@ -48,17 +48,17 @@ impl ClassicGroup {
             .take_if(|(at, _)| *at <= now)
             .map(|(_, timer)| timer)
         {
-            Some(Timer::Gathering {
+            Some(Timer::InitialDelay {
                 members_seen,
                 remaining,
             }) if self.members.len() > members_seen && remaining > 0 => {
-                self.gather(
+                self.start_initial_delay(
                     node,
                     node.config.group_initial_rebalance_delay.min(remaining),
                     remaining,
                 );
             }
-            Some(Timer::Gathering { .. } | Timer::Joins) => self.end_joins(node),
+            Some(Timer::InitialDelay { .. } | Timer::Joins) => self.end_joins(node),
             Some(Timer::Syncs) => self.evict_unsynced(node),
             None => {}
         }
@@ -74,7 +74,7 @@ impl ClassicGroup {
         }
         match self.state {
             PreparingRebalance => return self.end_joins_if_complete(node),
-            Empty => self.gather(
+            Empty => self.start_initial_delay(
                 node,
                 node.config.group_initial_rebalance_delay,
                 self.rebalance_timeout(),
@@ -93,8 +93,8 @@ impl ClassicGroup {
         timeouts.fold(0, i32::max).into()
     }
 
-    fn gather(&mut self, node: &Node, delay: Millis, allowance: Millis) {
-        let timer = Timer::Gathering {
+    fn start_initial_delay(&mut self, node: &Node, delay: Millis, allowance: Millis) {
+        let timer = Timer::InitialDelay {
             members_seen: self.members.len(),
             remaining: allowance - delay,
         };
@@ -103,7 +103,7 @@ impl ClassicGroup {
 
     fn end_joins_if_complete(&mut self, node: &mut Node) {
         if matches!(self.timer, Some((_, Timer::Joins)))
-            && self.offered_ids.is_empty()
+            && self.pending_members.is_empty()
             && self.members.iter().all(|member| member.join_call.is_some())
         {
             self.end_joins(node);

@@ -21,7 +21,7 @@ pub(in crate::broker) fn consumer_group_describe(
     request: ConsumerGroupDescribeRequest,
 ) -> ConsumerGroupDescribeResponse {
     let described = distinct(request.group_ids, Clone::clone).map(|group_id| {
-        let found = groups.check_address(&group_id).and_then(|()| {
+        let found = groups.check_id_and_coordinator(&group_id).and_then(|()| {
             groups
                 .consumer
                 .get(&group_id)
@@ -52,13 +52,13 @@ pub(in crate::broker) fn consumer_group_describe(
 impl ConsumerGroup {
     fn description(&self, image: &Image) -> DescribedGroup {
         let members = self.members.iter().map(|(id, member)| {
-            let (subscription, progress) = (member.subscription.clone(), &member.progress);
-            let held = progress.assigned.keys().chain(progress.revoking.keys());
+            let (subscription, current) = (member.subscription.clone(), &member.current);
+            let held = current.assigned.keys().chain(current.revoking.keys());
             Member {
                 member_id: id.clone(),
                 instance_id: subscription.instance_id,
                 rack_id: subscription.rack_id,
-                member_epoch: progress.epoch,
+                member_epoch: current.epoch,
                 client_id: subscription.client_id,
                 client_host: subscription.client_host,
                 subscribed_topic_names: subscription.topics.into_iter().collect(),

@@ -41,7 +41,7 @@ impl ConsumerGroup {
     }
 
     pub fn state(&self) -> GroupState {
-        let is_done = |member: &Member| member.progress.has_reached(self.assignment_epoch);
+        let is_done = |member: &Member| member.current.has_reached(self.assignment_epoch);
         if self.members.is_empty() {
             GroupState::Empty
         } else if self.epoch > self.assignment_epoch {

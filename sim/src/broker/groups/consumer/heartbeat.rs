@@ -10,12 +10,12 @@ use kafka_xray_codec::{ErrorCode, ErrorKind, Str};
 
 use super::ConsumerGroup;
 use super::assignors::Assignor;
-use super::member::{AWAY, Member, MemberState, Partitions, Situation, by_topic_id};
+use super::member::{Member, MemberState, Partitions, STATIC_LEAVE, Situation, by_topic_id};
 use crate::broker::GroupState::Empty;
 use crate::broker::groups::GroupCoordinator;
 use crate::broker::node::{Call, Node};
 use crate::broker::pattern::Pattern;
-use crate::broker::refusal::{Refusal, insist};
+use crate::broker::refusal::{Refusal, insist, valid_if};
 
 /// The member epochs with which a member joins, and leaves for good.
 const JOINING: i32 = 0;
@@ -38,7 +38,7 @@ pub(in crate::broker) fn consumer_group_heartbeat(
         if request.member_epoch < JOINING {
             return group.depart(node, &request).map_err(refusal);
         }
-        let response = group.change(node, |group, node| group.beat(node, call, &request))?;
+        let response = group.change(node, |group, node| group.heartbeat(node, call, &request))?;
         // Kafka does this in the background, so a member hears the result in its next heartbeat.
         if group.should_resolve_regexes(node) {
             let resolved = group.change(node, |group, node| group.resolve_regexes(node));
@@ -75,10 +75,9 @@ fn refusal(error: ErrorCode) -> Refusal {
 
 /// What can be told from the request alone.
 fn check(request: &Request, version: i16) -> Result<(), Refusal> {
-    let valid_if = |condition, reason| insist(condition, ErrorCode::INVALID_REQUEST, reason);
     let is_blank = |text: &Str| text.as_bytes().trim_ascii().is_empty();
     let epoch = request.member_epoch;
-    let needs_id = version >= FIRST_OWN_ID_VERSION || !matches!(epoch, JOINING | AWAY);
+    let needs_id = version >= FIRST_OWN_ID_VERSION || !matches!(epoch, JOINING | STATIC_LEAVE);
     valid_if(
         !(needs_id && is_blank(&request.member_id)),
         "the member id is empty",
@@ -92,9 +91,9 @@ fn check(request: &Request, version: i16) -> Result<(), Refusal> {
         !request.rack_id.as_ref().is_some_and(is_blank),
         "the rack id is empty",
     )?;
-    valid_if(epoch >= AWAY, "there is no such member epoch")?;
+    valid_if(epoch >= STATIC_LEAVE, "there is no such member epoch")?;
     valid_if(
-        epoch != AWAY || request.instance_id.is_some(),
+        epoch != STATIC_LEAVE || request.instance_id.is_some(),
         "only a static member can leave for a while",
     )?;
     let owns_nothing = request.topic_partitions.as_ref().is_some_and(Vec::is_empty);
@@ -177,10 +176,10 @@ impl ConsumerGroup {
                     .members
                     .get_mut(id)
                     .ok_or(ErrorCode::UNKNOWN_MEMBER_ID)?;
-                (member.progress.epoch, member.revocation_ends) = (AWAY, None);
-                member.progress.revoking.clear();
+                (member.current.epoch, member.revocation_ends) = (STATIC_LEAVE, None);
+                member.current.revoking.clear();
                 member
-                    .progress
+                    .current
                     .assigned
                     .values_mut()
                     .for_each(|since| *since = 0);
@@ -193,7 +192,12 @@ impl ConsumerGroup {
         })
     }
 
-    fn beat(&mut self, node: &Node, call: &Call, request: &Request) -> Result<Response, Refusal> {
+    fn heartbeat(
+        &mut self,
+        node: &Node,
+        call: &Call,
+        request: &Request,
+    ) -> Result<Response, Refusal> {
         let id = &request.member_id;
         let owned = request.topic_partitions.as_ref().map(|topics| {
             Partitions::from_iter(topics.iter().flat_map(|topic| {
@@ -230,13 +234,13 @@ impl ConsumerGroup {
         let member = self
             .reconciled(node, id, owned.as_ref(), has_new_topics || has_new_regex)
             .map_err(refusal)?;
-        let progress = &member.progress;
-        let is_news = is_complete(request) || progress.assigned != before.progress.assigned;
+        let current = &member.current;
+        let is_news = is_complete(request) || current.assigned != before.current.assigned;
         let response = Response {
-            member_epoch: progress.epoch,
+            member_epoch: current.epoch,
             heartbeat_interval_ms: node.config.consumer_heartbeat_interval,
             assignment: is_news.then(|| Assignment {
-                topic_partitions: by_topic_id(progress.assigned.keys(), |topic_id, partitions| {
+                topic_partitions: by_topic_id(current.assigned.keys(), |topic_id, partitions| {
                     TopicPartitions {
                         topic_id,
                         partitions,
@@ -261,7 +265,7 @@ impl ConsumerGroup {
         if request.member_epoch != JOINING {
             let member = self.identified(id, instance_id)?;
             let is_current = member
-                .progress
+                .current
                 .accepts_heartbeat(request.member_epoch, owned);
             return is_current
                 .then(|| member.clone())
@@ -273,9 +277,9 @@ impl ConsumerGroup {
         let away = self
             .members
             .remove(&owner)
-            .filter(|member| member.progress.epoch == AWAY);
+            .filter(|member| member.current.epoch == STATIC_LEAVE);
         let mut member = away.ok_or(ErrorCode::UNRELEASED_INSTANCE_ID)?;
-        (member.progress.epoch, member.progress.previous_epoch) = (0, 0);
+        (member.current.epoch, member.current.previous_epoch) = (0, 0);
         Ok(member)
     }
 
@@ -304,18 +308,18 @@ impl ConsumerGroup {
             is_held_by_another: &|partition| {
                 self.members
                     .iter()
-                    .any(|(other, it)| other != id && it.progress.holds(partition))
+                    .any(|(other, it)| other != id && it.current.holds(partition))
             },
         };
-        let progress = member.progress.next(&situation, has_subscription_changed);
+        let current = member.current.next(&situation, has_subscription_changed);
         let mut revocation_ends = member.revocation_ends;
-        if progress != member.progress {
-            let must_revoke = progress.state == MemberState::UnrevokedPartitions;
+        if current != member.current {
+            let must_revoke = current.state == MemberState::UnrevokedPartitions;
             revocation_ends =
                 must_revoke.then(|| node.after(member.subscription.rebalance_timeout_ms));
         }
         Ok(Member {
-            progress,
+            current,
             revocation_ends,
             ..member.clone()
         })

@@ -13,13 +13,13 @@ pub type Partitions = BTreeSet<Partition>;
 pub type Holdings = BTreeMap<Partition, i32>;
 
 /// The epoch of a static member that has left and means to come back.
-pub const AWAY: i32 = -2;
+pub const STATIC_LEAVE: i32 = -2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Member {
     pub subscription: Subscription,
     pub target: Partitions,
-    pub progress: Progress,
+    pub current: CurrentAssignment,
     pub session_ends: Millis,
     /// When it must have given up the partitions that it was told to.
     pub revocation_ends: Option<Millis>,
@@ -50,9 +50,9 @@ pub enum MemberState {
     UnreleasedPartitions = 2,
 }
 
-/// Kafka's "current assignment".
+/// The partitions that a member has on its way to its target.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Progress {
+pub struct CurrentAssignment {
     pub state: MemberState,
     pub epoch: i32,
     pub previous_epoch: i32,
@@ -79,7 +79,7 @@ impl Situation<'_> {
     }
 }
 
-impl Progress {
+impl CurrentAssignment {
     pub fn has_reached(&self, target_epoch: i32) -> bool {
         self.state == MemberState::Stable && self.epoch == target_epoch
     }

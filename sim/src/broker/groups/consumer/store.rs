@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use kafka_xray_codec::messages::consumer_group_current_member_assignment_value::TopicPartitions;
 use kafka_xray_codec::messages::consumer_group_target_assignment_member_value::TopicPartition as TargetTopic;
 use kafka_xray_codec::messages::{
-    ConsumerGroupCurrentMemberAssignmentValue as ProgressValue,
+    ConsumerGroupCurrentMemberAssignmentValue as CurrentAssignmentValue,
     ConsumerGroupMemberMetadataKey as MemberKey,
     ConsumerGroupMemberMetadataValue as SubscriptionValue, ConsumerGroupMetadataKey as GroupKey,
     ConsumerGroupMetadataValue as EpochValue, ConsumerGroupRegularExpressionValue as RegexValue,
@@ -19,7 +19,7 @@ use kafka_xray_codec::{Message, Result, Str};
 
 use super::ConsumerGroup;
 use super::member::{
-    Holdings, Member, MemberState, Partitions, Progress, Subscription, by_topic_id,
+    CurrentAssignment, Holdings, Member, MemberState, Partitions, Subscription, by_topic_id,
 };
 use super::subscriptions::ResolvedRegex;
 use crate::broker::stored::Entry;
@@ -31,7 +31,7 @@ const TARGET_EPOCH: i16 = 6;
 /// and these that of [`MemberKey`], the last with an expression in the member's place.
 const SUBSCRIPTION: i16 = 5;
 const TARGET: i16 = 7;
-const PROGRESS: i16 = 8;
+const CURRENT_ASSIGNMENT: i16 = 8;
 const REGEX: i16 = 16;
 
 impl ConsumerGroup {
@@ -43,8 +43,9 @@ impl ConsumerGroup {
             .keys()
             .filter(|id| !self.members.contains_key(*id));
         for key in gone.map(|id| self.key_for(id)) {
-            entries
-                .extend([PROGRESS, TARGET, SUBSCRIPTION].map(|kind| Entry::tombstone(kind, &key)));
+            entries.extend(
+                [CURRENT_ASSIGNMENT, TARGET, SUBSCRIPTION].map(|kind| Entry::tombstone(kind, &key)),
+            );
         }
         entries.extend(self.changed(
             before,
@@ -81,7 +82,12 @@ impl ConsumerGroup {
             };
             entries.push(Entry::new(TARGET_EPOCH, &self.key(), 0, &value));
         }
-        entries.extend(self.changed(before, PROGRESS, |it| &it.progress, progress_value));
+        entries.extend(self.changed(
+            before,
+            CURRENT_ASSIGNMENT,
+            |it| &it.current,
+            current_assignment_value,
+        ));
         node.append_entries(&TopicPartition::consumer_offsets(), entries);
     }
 
@@ -160,7 +166,7 @@ fn target_value(target: &Partitions) -> TargetValue {
     }
 }
 
-fn progress_value(progress: &Progress) -> ProgressValue {
+fn current_assignment_value(current: &CurrentAssignment) -> CurrentAssignmentValue {
     let topics = |holdings: &Holdings| {
         by_topic_id(holdings.keys(), |topic_id, partitions| TopicPartitions {
             topic_id,
@@ -172,12 +178,12 @@ fn progress_value(progress: &Progress) -> ProgressValue {
             ..Default::default()
         })
     };
-    ProgressValue {
-        member_epoch: progress.epoch,
-        previous_member_epoch: progress.previous_epoch,
-        state: progress.state as i8,
-        assigned_partitions: topics(&progress.assigned),
-        partitions_pending_revocation: topics(&progress.revoking),
+    CurrentAssignmentValue {
+        member_epoch: current.epoch,
+        previous_member_epoch: current.previous_epoch,
+        state: current.state as i8,
+        assigned_partitions: topics(&current.assigned),
+        partitions_pending_revocation: topics(&current.revoking),
         ..Default::default()
     }
 }
@@ -194,7 +200,7 @@ pub fn replay(
             decode_key::<GroupKey>(record.key, kind)?.group_id,
             Str::default(),
         ),
-        SUBSCRIPTION | TARGET | PROGRESS | REGEX => {
+        SUBSCRIPTION | TARGET | CURRENT_ASSIGNMENT | REGEX => {
             decode_key(record.key, kind).map(|key: MemberKey| (key.group_id, key.member_id))?
         }
         _ => return None,
@@ -250,7 +256,7 @@ pub fn replay(
 fn replay_member(member: &mut Member, node: &Node, kind: i16, value: Option<&[u8]>) -> Option<()> {
     match kind {
         SUBSCRIPTION => member.subscription = read_subscription(decode_value(value)?),
-        PROGRESS => member.progress = read_progress(decode_value(value)?),
+        CURRENT_ASSIGNMENT => member.current = read_current_assignment(decode_value(value)?),
         _ => {
             let topics = decode_value::<TargetValue>(value)?
                 .topic_partitions
@@ -265,7 +271,7 @@ fn replay_member(member: &mut Member, node: &Node, kind: i16, value: Option<&[u8
         }
     }
     member.session_ends = node.after(node.config.consumer_session_timeout);
-    let must_revoke = !member.progress.revoking.is_empty();
+    let must_revoke = !member.current.revoking.is_empty();
     member.revocation_ends =
         must_revoke.then(|| node.after(member.subscription.rebalance_timeout_ms));
     Some(())
@@ -284,7 +290,7 @@ fn read_subscription(value: SubscriptionValue) -> Subscription {
     }
 }
 
-fn read_progress(value: ProgressValue) -> Progress {
+fn read_current_assignment(value: CurrentAssignmentValue) -> CurrentAssignment {
     let holdings = |topics: Vec<TopicPartitions>| {
         Holdings::from_iter(topics.into_iter().flat_map(|it| {
             let partitions = it
@@ -298,7 +304,7 @@ fn read_progress(value: ProgressValue) -> Progress {
         MemberState::UnrevokedPartitions,
         MemberState::UnreleasedPartitions,
     ];
-    Progress {
+    CurrentAssignment {
         state: (waiting
             .into_iter()
             .find(|state| *state as i8 == value.state))

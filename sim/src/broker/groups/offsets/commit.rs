@@ -137,7 +137,7 @@ pub(in crate::broker) fn txn_offset_commit(
     request: TxnOffsetCommitRequest,
 ) {
     let has_offsets = txn_commits(node, &call, &request).iter().any(Result::is_ok);
-    if !has_offsets || groups.check_address(&request.group_id).is_err() {
+    if !has_offsets || groups.check_id_and_coordinator(&request.group_id).is_err() {
         return finish_txn_offset_commit(groups, node, &call, &request, &Verifications::default());
     }
     let claim = Claim {
@@ -172,7 +172,7 @@ pub(in crate::broker) fn finish_txn_offset_commit(
         ..Default::default()
     };
     let errors = each_error(&txn_commits(node, call, request), |fitting| {
-        groups.check_address(&request.group_id)?;
+        groups.check_id_and_coordinator(&request.group_id)?;
         let guard = verifications
             .of(&TopicPartition::consumer_offsets())
             .map_err(|refusal| refusal.error)?;
@@ -271,7 +271,7 @@ impl GroupCoordinator {
                 )?;
                 let partitions = commits.iter().map(|c| (c.topic_id, c.partition.partition));
                 require(
-                    member.progress.may_commit(generation, partitions),
+                    member.current.may_commit(generation, partitions),
                     committer.refusal(ErrorCode::STALE_MEMBER_EPOCH),
                 )
             }

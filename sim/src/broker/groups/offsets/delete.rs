@@ -64,7 +64,7 @@ pub(in crate::broker) fn offset_delete(
 impl GroupCoordinator {
     /// With none, the group may be consuming any topic.
     fn consumed_topics(&self, id: &Str) -> Result<Option<BTreeSet<Str>>, ErrorCode> {
-        self.check_address(id)?;
+        self.check_id_and_coordinator(id)?;
         if let Some(group) = self.consumer.get(id) {
             return Ok(Some(group.subscribed_topics().cloned().collect()));
         }

@@ -122,7 +122,7 @@ impl Lookup<'_> {
         };
         let member = group.member(&asked.member_id.clone().unwrap_or_default())?;
         require(
-            member.progress.epoch == asked.member_epoch,
+            member.current.epoch == asked.member_epoch,
             ErrorCode::STALE_MEMBER_EPOCH,
         )
     }
