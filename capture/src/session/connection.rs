@@ -134,7 +134,7 @@ impl Session {
         };
         if self.exchanges.is_none()
             && loss == Loss::SnapLength
-            && let Some(skipped) = self.framers[side].settle(&requests)
+            && let Some(skipped) = self.framers[side].trust_header(&requests)
         {
             self.recognise(side, output);
             if let Some(piece) = skipped {

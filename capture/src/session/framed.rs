@@ -3,7 +3,6 @@
 use super::Output;
 use super::connection::Session;
 use super::frames::Exchanges;
-use crate::limits::MAX_LISTED_CONNECTIONS;
 use crate::tcp::Stamp;
 use crate::wording::duration;
 use bytes::Bytes;
@@ -48,8 +47,6 @@ impl Framed {
 
     /// Puts the connection in the report.
     pub(crate) fn finish(self, output: &mut Output) {
-        if self.0.connection.number as usize <= MAX_LISTED_CONNECTIONS {
-            output.report.connections.push(self.0.connection);
-        }
+        output.list(self.0.connection);
     }
 }

@@ -139,8 +139,8 @@ impl Framer {
         })
     }
 
-    /// Settles for the frame that the search is waiting on, if its header alone is convincing.
-    pub(super) fn settle(&mut self, expected: &dyn Expectation) -> Option<Option<Piece>> {
+    /// Accepts the frame that the search is waiting on, if its header alone is convincing.
+    pub(super) fn trust_header(&mut self, expected: &dyn Expectation) -> Option<Option<Piece>> {
         (expected.likeness(self.splitter.buffered()) == Likeness::Strong).then(|| self.end_skip())
     }
 

@@ -50,8 +50,8 @@ impl Exchanges {
             FrameKind::Message(exchange) => {
                 let (errors, trailing) = decode(&mut frame, exchange);
                 match request {
-                    Some(request) => answer(&mut frame, request, &errors, stamp, output),
-                    None => self.ask(&mut frame, exchange, stamp, output),
+                    Some(request) => response(&mut frame, request, &errors, stamp, output),
+                    None => self.request(&mut frame, exchange, stamp, output),
                 }
                 if trailing > 0 {
                     frame.summary += if frame.summary.is_empty() { "" } else { "; " };
@@ -122,7 +122,13 @@ impl Exchanges {
         }));
     }
 
-    fn ask(&mut self, frame: &mut Frame, exchange: Exchange, stamp: Stamp, output: &mut Output) {
+    fn request(
+        &mut self,
+        frame: &mut Frame,
+        exchange: Exchange,
+        stamp: Stamp,
+        output: &mut Output,
+    ) {
         let client_id = RequestStart::read(&frame.bytes).and_then(|start| start.client_id);
         frame.client_id = client_id.map(|id| text(id).into_owned());
         frame.expects_response = exchange.expects_response;
@@ -130,7 +136,7 @@ impl Exchanges {
         let request = Pending {
             stamp,
             client_id: frame.client_id.clone(),
-            asked: output.stories.request(frame, self.hears_server),
+            sent: output.stories.request(frame, self.hears_server),
             missing_before: self.missing_responses,
         };
         if !exchange.expects_response {
@@ -162,17 +168,17 @@ impl Exchanges {
         output: &mut Output,
     ) {
         output.in_flight -= 1;
-        output.stories.release(&request.asked);
+        output.stories.release(&request.sent);
         output.report.totals.unanswered_requests += 1;
         if !self.hears_server {
             return;
         }
-        let number = request.asked.frame;
+        let number = request.sent.frame;
         let api = exchange.api_key.name().unwrap_or("The request");
         let message = if request.missing_before < self.missing_responses {
             format!("{api} (frame {number}) has no response here; it may be in the missing bytes.")
         } else {
-            output.stories.unanswered(&request.asked, ending);
+            output.stories.unanswered(&request.sent, ending);
             format!("{api} (frame {number}) got no response: {ending}.")
         };
 
@@ -246,7 +252,7 @@ fn decode(frame: &mut Frame, exchange: Exchange) -> (Vec<ErrorCode>, usize) {
     (summary.error_codes, summary.trailing)
 }
 
-fn answer(
+fn response(
     frame: &mut Frame,
     request: Pending,
     errors: &[ErrorCode],
@@ -254,10 +260,10 @@ fn answer(
     output: &mut Output,
 ) {
     output.in_flight -= 1;
-    frame.request = Some(request.asked.frame);
+    frame.request = Some(request.sent.frame);
     frame.latency_ms = Some(stamp.millis_since(request.stamp));
     frame.client_id = request.client_id;
-    output.stories.response(frame, request.asked, errors);
+    output.stories.response(frame, request.sent, errors);
 }
 
 #[inline(never)]

@@ -11,10 +11,10 @@ mod search;
 pub(crate) use framed::Framed;
 
 use crate::limits::{MAX_LISTED_CONNECTIONS, MAX_UNFINISHED_BYTES};
-use crate::story::{Asked, Stories};
+use crate::story::{SentRequest, Stories};
 use crate::tcp::{Chunk, Delivery, Loss, Side, Stamp};
 use crate::tls::Keys;
-use crate::{Event, Notice, NoticeKind, Report};
+use crate::{Connection, Event, Notice, NoticeKind, Report};
 use connection::Session;
 use encrypted::Encrypted;
 use std::collections::{BTreeMap, VecDeque};
@@ -50,7 +50,7 @@ pub(crate) struct Output {
 struct Pending {
     stamp: Stamp,
     client_id: Option<String>,
-    asked: Asked,
+    sent: SentRequest,
     /// How many bytes of responses were missing when it was sent.
     missing_before: u64,
 }
@@ -138,8 +138,7 @@ impl Layers {
             None => self.session.close(now, output),
         };
         match connection {
-            Some(connection) if connection.number as usize > MAX_LISTED_CONNECTIONS => {}
-            Some(connection) => output.report.connections.push(connection),
+            Some(connection) => output.list(connection),
             None => output.report.totals.other_connections += u32::from(self.session.has_data()),
         }
     }
@@ -165,6 +164,12 @@ impl Output {
             frame: None,
             message,
         }));
+    }
+
+    fn list(&mut self, connection: Connection) {
+        if connection.number as usize <= MAX_LISTED_CONNECTIONS {
+            self.report.connections.push(connection);
+        }
     }
 
     fn next_connection(&mut self) -> u32 {

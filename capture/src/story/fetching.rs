@@ -37,13 +37,13 @@ pub(super) struct Position {
 }
 
 #[derive(Default)]
-pub(super) struct Sessions {
+pub(super) struct FetchSessions {
     pub(super) positions: Table<Reader, Position>,
     /// For read_committed consumers: the last stable offset and the high watermark, while they differ.
     unstable: Table<Reader, (i64, i64)>,
 }
 
-impl Sessions {
+impl FetchSessions {
     fn unstable_on(&self, connection: u32) -> Vec<(Reader, (i64, i64))> {
         let from_first = self.unstable.0.range((connection, String::new())..);
         let own = from_first.take_while(|(reader, _)| reader.0 == connection);

@@ -3,7 +3,8 @@
 use super::assignment::Assignment;
 use super::member::{EVICTED, FENCED, JOINING, LEFT, MemberStory, STABLE, SYNCING};
 use super::{
-    Asked, Question, Stories, Story, add_name, client_of, request_body, response_body, states_of,
+    RequestKind, SentRequest, Stories, Story, add_name, client_of, request_body, response_body,
+    states_of,
 };
 use crate::limits::MAX_LISTED_ITEMS;
 use crate::phrase::listed;
@@ -24,29 +25,29 @@ pub(super) struct Call {
 
 impl Stories {
     #[inline(never)]
-    pub(super) fn group_request(&mut self, key: ApiKey, frame: &mut Frame) -> Option<Question> {
+    pub(super) fn group_request(&mut self, key: ApiKey, frame: &mut Frame) -> Option<RequestKind> {
         match key {
             ApiKey::OFFSET_COMMIT => self.commit(frame),
             ApiKey::CONSUMER_GROUP_HEARTBEAT => self.consumer_heartbeat(frame),
             _ => {
-                let question = self.classic_request(key, frame)?;
-                self.member_of(&question)?.report.protocol = Some("classic");
-                Some(question)
+                let kind = self.classic_request(key, frame)?;
+                self.member_of(&kind)?.report.protocol = Some("classic");
+                Some(kind)
             }
         }
     }
 
-    fn classic_request(&mut self, key: ApiKey, frame: &mut Frame) -> Option<Question> {
+    fn classic_request(&mut self, key: ApiKey, frame: &mut Frame) -> Option<RequestKind> {
         match key {
             ApiKey::JOIN_GROUP => {
                 let body: JoinGroupRequest = request_body(frame)?;
                 frame.summary = format!("session timeout {} ms", body.session_timeout_ms);
-                let question = self.call(frame, &body.group_id, &body.member_id, Some(SYNCING))?;
-                let member = self.joining(frame, &question)?;
+                let kind = self.call(frame, &body.group_id, &body.member_id, Some(SYNCING))?;
+                let member = self.joining(frame, &kind)?;
                 member.report.session_timeout_ms = Some(body.session_timeout_ms);
                 member.has_foreign_assignments =
                     body.protocol_type.as_bytes() != consumer_protocol::PROTOCOL_TYPE.as_bytes();
-                Some(question)
+                Some(kind)
             }
             ApiKey::SYNC_GROUP => {
                 let body: SyncGroupRequest = request_body(frame)?;
@@ -75,7 +76,7 @@ impl Stories {
     pub(super) fn group_response(
         &mut self,
         frame: &mut Frame,
-        asked: &Asked,
+        request: &SentRequest,
         story: Story,
         call: &Call,
         errors: &[ErrorCode],
@@ -89,7 +90,9 @@ impl Stories {
         if let Some(id) = given_id.filter(|id| !id.is_empty()) {
             self.name_member(story, named(&id));
         }
-        let leads_to = call.leads_to.map(|state| self.settled_state(story, state));
+        let leads_to = call
+            .leads_to
+            .map(|state| self.state_after_success(story, state));
         let member = self.members.get_mut(&story)?;
         if errors.is_empty() {
             member.last_heard = Some(frame.time);
@@ -108,7 +111,7 @@ impl Stories {
             let silence = member
                 .last_heard
                 .take()
-                .map(|heard| (asked.time - heard).max(0.0));
+                .map(|heard| (request.time - heard).max(0.0));
             self.findings.evicted(&member.report, frame, silence);
             *self
                 .evicted
@@ -127,7 +130,7 @@ impl Stories {
         }
     }
 
-    fn commit(&mut self, frame: &mut Frame) -> Option<Question> {
+    fn commit(&mut self, frame: &mut Frame) -> Option<RequestKind> {
         let body: OffsetCommitRequest = request_body(frame)?;
         frame.summary = listed(body.topics.iter().flat_map(|topic| {
             topic.partitions.iter().map(|each| {
@@ -149,7 +152,7 @@ impl Stories {
         group: &Str,
         member_id: &Str,
         leads_to: Option<&'static str>,
-    ) -> Option<Question> {
+    ) -> Option<RequestKind> {
         let (group, member_id) = (named(group), named(member_id));
         let story = match self.by_member_id.0.get(&(group.clone(), member_id.clone())) {
             Some(story) => *story,
@@ -162,7 +165,7 @@ impl Stories {
         if !member_id.is_empty() {
             self.name_member(story, member_id.clone());
         }
-        Some(Question::Member(
+        Some(RequestKind::Member(
             story,
             Call {
                 member_id,
@@ -215,9 +218,9 @@ impl Stories {
         Some(())
     }
 
-    pub(super) fn member_of(&mut self, question: &Question) -> Option<&mut MemberStory> {
-        match question {
-            Question::Member(story, _) => self.members.get_mut(story),
+    pub(super) fn member_of(&mut self, kind: &RequestKind) -> Option<&mut MemberStory> {
+        match kind {
+            RequestKind::Member(story, _) => self.members.get_mut(story),
             _ => None,
         }
     }
@@ -225,9 +228,9 @@ impl Stories {
     pub(super) fn joining(
         &mut self,
         frame: &mut Frame,
-        question: &Question,
+        kind: &RequestKind,
     ) -> Option<&mut MemberStory> {
-        let member = self.member_of(question)?;
+        let member = self.member_of(kind)?;
         member.enter(JOINING, frame);
         Some(member)
     }

@@ -2,7 +2,7 @@
 
 use super::assignment::Assignment;
 use super::member::{LEFT, RECONCILING, STABLE};
-use super::{Question, Stories, Story, request_body, response_body};
+use super::{RequestKind, Stories, Story, request_body, response_body};
 use crate::Frame;
 use crate::phrase::{Phrase, listed};
 use kafka_xray_codec::messages::{ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse};
@@ -14,7 +14,7 @@ const STATIC_LEAVE_EPOCH: i32 = -2;
 
 impl Stories {
     #[inline(never)]
-    pub(super) fn consumer_heartbeat(&mut self, frame: &mut Frame) -> Option<Question> {
+    pub(super) fn consumer_heartbeat(&mut self, frame: &mut Frame) -> Option<RequestKind> {
         let body: ConsumerGroupHeartbeatRequest = request_body(frame)?;
         let (epoch, nameless) = (body.member_epoch, Str::default());
         let owned = body.topic_partitions.as_ref().map(|topics| {
@@ -38,15 +38,15 @@ impl Stories {
             .worded();
 
         let leads_to = if epoch < 0 { LEFT } else { STABLE };
-        let question = self.call(frame, &body.group_id, &body.member_id, Some(leads_to))?;
+        let kind = self.call(frame, &body.group_id, &body.member_id, Some(leads_to))?;
         if epoch == JOIN_EPOCH {
-            let member = self.joining(frame, &question)?;
+            let member = self.joining(frame, &kind)?;
             (member.owned, member.assigned) = (Some(Assignment::default().fingerprint()), None);
         }
-        let member = self.member_of(&question)?;
+        let member = self.member_of(&kind)?;
         member.report.protocol = Some("consumer");
         member.owned = owned.map(|it| it.fingerprint()).or(member.owned);
-        Some(question)
+        Some(kind)
     }
 
     /// Gives the member id that the response names.
@@ -81,7 +81,7 @@ impl Stories {
     }
 
     /// A KIP-848 member is stable only once it has said that it has what it was given.
-    pub(super) fn settled_state(&self, story: Story, state: &'static str) -> &'static str {
+    pub(super) fn state_after_success(&self, story: Story, state: &'static str) -> &'static str {
         let member = &self.members[&story];
         let assigned = member.assigned.as_ref().map(Assignment::fingerprint);
         let is_behind = assigned.is_some() && assigned != member.owned;

@@ -12,10 +12,11 @@ use std::collections::BTreeMap;
 
 /// A wait that ended is a finding if it lasted this long.
 const LONG_MS: f64 = 5_000.0;
-/// One with no end in the capture may have lasted any longer, so less will do.
+/// One with no end in the capture may have gone on, so less will do.
 pub(super) const UNENDED_MS: f64 = 3_000.0;
 /// Or even less, if the consumer asked this often.
-const INSISTENT: (f64, u32) = (1_000.0, 10);
+const INSISTENT_MS: f64 = 1_000.0;
+const INSISTENT_RESPONSES: u32 = 10;
 /// UNSTABLE_OFFSET_COMMIT names no transaction, and clients ask again within a second. After a
 /// longer silence, the next one may well be for another.
 const MAX_SILENCE_MS: f64 = 10_000.0;
@@ -72,7 +73,7 @@ impl Hold {
     fn is_long_if_unended(&self) -> bool {
         let written = self.writer.and_then(|writer| writer.time);
         let age = written.map_or(0.0, |time| self.last_time - time);
-        let is_insistent = self.span() >= INSISTENT.0 && self.responses >= INSISTENT.1;
+        let is_insistent = self.span() >= INSISTENT_MS && self.responses >= INSISTENT_RESPONSES;
         self.span().max(age) >= UNENDED_MS || is_insistent
     }
 }
@@ -127,7 +128,9 @@ impl Stories {
         let mut hold = match self.holds.take(&seen.subject, &client) {
             Some(hold) if goes_on(&hold) => hold,
             earlier => {
-                earlier.into_iter().for_each(|hold| self.end_hold(hold));
+                if let Some(hold) = earlier {
+                    self.end_hold(hold);
+                }
                 Hold {
                     first_time: frame.time,
                     ..seen

@@ -67,7 +67,7 @@ pub(crate) struct Stories {
     /// Those that are no known member, by client and group.
     consumers: BTreeMap<Story, Consumer>,
     by_consumer: BTreeMap<(Client, Option<String>), Story>,
-    sessions: fetching::Sessions,
+    sessions: fetching::FetchSessions,
     /// The connection on which a group's client last began to read a partition.
     reading_connections: Table<(String, Client, String), u32>,
     holds: holds::Holds,
@@ -76,23 +76,23 @@ pub(crate) struct Stories {
     topic_names: Table<[u8; 16], String>,
     findings: findings::Findings,
     has_omitted_stories: bool,
-    /// The weight of every `Asked` that awaits a response.
+    /// The weight of every `SentRequest` that awaits a response.
     remembered: usize,
     has_omitted_answers: bool,
 }
 
 /// What a request asked, kept to make sense of its response.
 #[derive(Default)]
-pub(crate) struct Asked {
+pub(crate) struct SentRequest {
     pub(crate) frame: u32,
     time: f64,
     stories: Vec<Story>,
     transactional_ids: Vec<String>,
-    question: Question,
+    kind: RequestKind,
 }
 
 #[derive(Default)]
-enum Question {
+enum RequestKind {
     #[default]
     Other,
     Init(Story),
@@ -105,13 +105,13 @@ enum Question {
     Member(Story, groups::Call),
 }
 
-impl Asked {
+impl SentRequest {
     fn weight(&self) -> usize {
-        let items = match &self.question {
-            Question::Add(.., transactions::Addition::Partitions(names)) => names.len(),
-            Question::Add(.., transactions::Addition::Group(_, offsets)) => offsets.len(),
-            Question::Markers(markers) => markers.len(),
-            Question::Produce(batches) => batches.len(),
+        let items = match &self.kind {
+            RequestKind::Add(.., transactions::Addition::Partitions(names)) => names.len(),
+            RequestKind::Add(.., transactions::Addition::Group(_, offsets)) => offsets.len(),
+            RequestKind::Markers(markers) => markers.len(),
+            RequestKind::Produce(batches) => batches.len(),
             _ => 0,
         };
         items + self.stories.len() + self.transactional_ids.len()
@@ -121,8 +121,8 @@ impl Asked {
 impl Stories {
     /// `can_be_answered` is false where the capture lacks the server's side.
     #[inline(never)]
-    pub(crate) fn request(&mut self, frame: &mut Frame, can_be_answered: bool) -> Asked {
-        let question = match ApiKey(frame.api_key.unwrap_or(-1)) {
+    pub(crate) fn request(&mut self, frame: &mut Frame, can_be_answered: bool) -> SentRequest {
+        let kind = match ApiKey(frame.api_key.unwrap_or(-1)) {
             _ if frame.error.is_some() => None,
             ApiKey::PRODUCE => self.produce(frame),
             ApiKey::FETCH => self.fetch(frame),
@@ -132,61 +132,67 @@ impl Stories {
                 .transaction_request(key, frame)
                 .or_else(|| self.group_request(key, frame)),
         };
-        if let Some(Question::Init(story) | Question::Add(story, ..) | Question::End(story, ..)) =
-            question
+        if let Some(
+            RequestKind::Init(story) | RequestKind::Add(story, ..) | RequestKind::End(story, ..),
+        ) = kind
         {
             self.attempt(story, frame, can_be_answered);
         }
-        let asked = Asked {
+        let request = SentRequest {
             frame: frame.number,
             time: frame.time,
             stories: frame.steps.iter().map(|step| step.story).collect(),
             transactional_ids: frame.transactional_ids.clone(),
-            question: question.unwrap_or_default(),
+            kind: kind.unwrap_or_default(),
         };
         if frame.expects_response {
-            self.keep(asked)
+            self.keep(request)
         } else {
-            asked
+            request
         }
     }
 
-    fn keep(&mut self, asked: Asked) -> Asked {
-        if self.remembered + asked.weight() <= MAX_REMEMBERED_ITEMS {
-            self.remembered += asked.weight();
-            return asked;
+    fn keep(&mut self, request: SentRequest) -> SentRequest {
+        if self.remembered + request.weight() <= MAX_REMEMBERED_ITEMS {
+            self.remembered += request.weight();
+            return request;
         }
         self.has_omitted_answers = true;
-        Asked {
-            frame: asked.frame,
-            ..Asked::default()
+        SentRequest {
+            frame: request.frame,
+            ..SentRequest::default()
         }
     }
 
     /// The request no longer awaits a response.
-    pub(crate) fn release(&mut self, asked: &Asked) {
-        self.remembered -= asked.weight();
+    pub(crate) fn release(&mut self, request: &SentRequest) {
+        self.remembered -= request.weight();
     }
 
     #[inline(never)]
-    pub(crate) fn response(&mut self, frame: &mut Frame, mut asked: Asked, errors: &[ErrorCode]) {
-        self.release(&asked);
-        frame.steps = asked.stories.iter().map(|story| step(*story)).collect();
-        frame.transactional_ids = std::mem::take(&mut asked.transactional_ids);
+    pub(crate) fn response(
+        &mut self,
+        frame: &mut Frame,
+        mut request: SentRequest,
+        errors: &[ErrorCode],
+    ) {
+        self.release(&request);
+        frame.steps = request.stories.iter().map(|story| step(*story)).collect();
+        frame.transactional_ids = std::mem::take(&mut request.transactional_ids);
         let mut wait = match frame.api_key.map(ApiKey) {
             Some(ApiKey::FETCH | ApiKey::SHARE_FETCH | ApiKey::JOIN_GROUP) => Wait::Maybe,
             _ => Wait::No,
         };
-        match &asked.question {
+        match &request.kind {
             _ if frame.error.is_some() => None,
-            Question::Other => self.describe_response(frame),
-            Question::Produce(batches) => self.produced(frame, &asked, batches),
-            Question::Fetch(fetch) => self.fetched(frame, *fetch).map(|known| wait = known),
-            Question::OffsetFetch(fetch) => self.offsets_fetched(frame, fetch),
-            Question::Member(story, call) => {
-                self.group_response(frame, &asked, *story, call, errors)
+            RequestKind::Other => self.describe_response(frame),
+            RequestKind::Produce(batches) => self.produced(frame, &request, batches),
+            RequestKind::Fetch(fetch) => self.fetched(frame, *fetch).map(|known| wait = known),
+            RequestKind::OffsetFetch(fetch) => self.offsets_fetched(frame, fetch),
+            RequestKind::Member(story, call) => {
+                self.group_response(frame, &request, *story, call, errors)
             }
-            _ => self.transaction_response(frame, &asked, errors),
+            _ => self.transaction_response(frame, &request, errors),
         };
         self.latencies.add(frame, wait);
     }
@@ -197,9 +203,9 @@ impl Stories {
     }
 
     /// `ending` says what came instead of the response.
-    pub(crate) fn unanswered(&mut self, asked: &Asked, ending: &str) {
-        if let Question::Init(story) = asked.question {
-            self.findings.init_unanswered(story, asked.frame, ending);
+    pub(crate) fn unanswered(&mut self, request: &SentRequest, ending: &str) {
+        if let RequestKind::Init(story) = request.kind {
+            self.findings.init_unanswered(story, request.frame, ending);
         }
     }
 

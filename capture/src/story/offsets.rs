@@ -1,7 +1,7 @@
 //! OffsetFetch, which a consumer must have answered before it can read.
 
 use super::holds::Hold;
-use super::{Question, Stories, request_body, response_body};
+use super::{RequestKind, Stories, request_body, response_body};
 use crate::Frame;
 use crate::phrase::listed;
 use crate::wording::named;
@@ -17,24 +17,28 @@ pub(super) struct OffsetFetch {
 
 impl Stories {
     #[inline(never)]
-    pub(super) fn offset_fetch(&mut self, frame: &mut Frame) -> Option<Question> {
+    pub(super) fn offset_fetch(&mut self, frame: &mut Frame) -> Option<RequestKind> {
         let body: OffsetFetchRequest = request_body(frame)?;
         let only = body.groups.is_empty().then_some(&body.group_id);
         let groups = body.groups.iter().map(|it| &it.group_id).chain(only);
         frame.summary = listed(groups.map(|group| ("group ", group)));
-        for group in body.groups.iter().take(1) {
-            if let Some(member_id) = &group.member_id {
-                self.involve_member(frame, &group.group_id, member_id);
-            }
+        if let Some(group) = body.groups.first()
+            && let Some(member_id) = &group.member_id
+        {
+            self.involve_member(frame, &group.group_id, member_id);
         }
-        Some(Question::OffsetFetch(OffsetFetch {
+        Some(RequestKind::OffsetFetch(OffsetFetch {
             group: named(&body.group_id),
             requires_stable: body.require_stable,
         }))
     }
 
     #[inline(never)]
-    pub(super) fn offsets_fetched(&mut self, frame: &mut Frame, asked: &OffsetFetch) -> Option<()> {
+    pub(super) fn offsets_fetched(
+        &mut self,
+        frame: &mut Frame,
+        request: &OffsetFetch,
+    ) -> Option<()> {
         let body: OffsetFetchResponse = response_body(frame)?;
         let older = body.topics.iter().flat_map(|topic| {
             topic.partitions.iter().map(move |it| {
@@ -65,11 +69,11 @@ impl Stories {
                 }),
         );
         for (group, (topic, id, index), _, error) in results {
-            let group = group.map_or_else(|| asked.group.clone(), named);
+            let group = group.map_or_else(|| request.group.clone(), named);
             let partition = self.partition_key(topic, id, index);
             if error == ErrorCode::UNSTABLE_OFFSET_COMMIT {
                 self.hold(frame, Hold::for_offsets(group, partition));
-            } else if error == ErrorCode::NONE && asked.requires_stable {
+            } else if error == ErrorCode::NONE && request.requires_stable {
                 self.end_waits(frame, Some(&group), &partition, |_| true);
             }
         }

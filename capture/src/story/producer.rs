@@ -2,7 +2,7 @@
 
 use super::findings::{Answer, Attempt, Findings};
 use super::holds::UNENDED_MS;
-use super::{Asked, states_of};
+use super::{SentRequest, states_of};
 use crate::limits::MAX_LISTED_TRANSACTIONS;
 use crate::phrase::Phrase;
 use crate::{Frame, Outcome, Producer, Transaction};
@@ -47,10 +47,10 @@ pub(super) struct ProducerStory {
 }
 
 /// A story together with the response that moves it on.
-pub(super) struct Turn<'a> {
+pub(super) struct Update<'a> {
     pub(super) story: &'a mut ProducerStory,
     pub(super) frame: &'a mut Frame,
-    pub(super) asked: &'a Asked,
+    pub(super) request: &'a SentRequest,
     /// Finished transactions over all stories.
     pub(super) listed: &'a mut usize,
 }
@@ -99,7 +99,7 @@ impl ProducerStory {
     }
 }
 
-impl Turn<'_> {
+impl Update<'_> {
     /// InitProducerId succeeded.
     pub(super) fn initialise(&mut self, identity: Identity) {
         if self.story.report.transactional_id.is_some() {
@@ -113,7 +113,7 @@ impl Turn<'_> {
     pub(super) fn extend(&mut self, identity: Identity) -> Option<&mut Transaction> {
         // A producer goes on only once EndTxn is answered, so the capture has missed that answer.
         if self.story.ending() == Some(Answer::None)
-            && self.story.attempts[&ApiKey::END_TXN].0.frame < self.asked.frame
+            && self.story.attempts[&ApiKey::END_TXN].0.frame < self.request.frame
         {
             self.close(Outcome::Unknown, true);
             self.story.attempts.remove(&ApiKey::END_TXN);
@@ -134,9 +134,9 @@ impl Turn<'_> {
             producer_epoch: identity.epoch,
             outcome: Outcome::Open,
             inferred: true,
-            first_frame: self.asked.frame,
+            first_frame: self.request.frame,
             last_frame: 0,
-            start_time: self.asked.time,
+            start_time: self.request.time,
             end_time: 0.0,
             partitions: Vec::new(),
             groups: Vec::new(),
@@ -165,7 +165,7 @@ impl Turn<'_> {
         let ends_open = self.story.open.as_ref().is_some_and(|open| {
             open.producer_id == identity.id
                 && open.producer_epoch <= identity.epoch
-                && open.first_frame < self.asked.frame
+                && open.first_frame < self.request.frame
         });
         if ends_open {
             self.decide(commit, false);

@@ -2,7 +2,7 @@
 
 use super::fetching::Fetch;
 use super::latency::Wait;
-use super::{Question, Stories, request_body, response_body};
+use super::{RequestKind, Stories, request_body, response_body};
 use crate::Frame;
 use crate::phrase::{Phrase, counting, listed};
 use crate::wording::named;
@@ -12,7 +12,7 @@ use kafka_xray_codec::{ApiKey, ErrorCode, Uuid};
 
 impl Stories {
     #[inline(never)]
-    pub(super) fn fetch(&mut self, frame: &mut Frame) -> Option<Question> {
+    pub(super) fn fetch(&mut self, frame: &mut Frame) -> Option<RequestKind> {
         let body: FetchRequest = request_body(frame)?;
         frame.summary = listed(body.topics.iter().flat_map(|topic| {
             topic.partitions.iter().map(|each| {
@@ -27,7 +27,7 @@ impl Stories {
         };
         let separator = (!frame.summary.is_empty()).then_some(", ");
         (separator, isolation).append_to(&mut frame.summary);
-        Some(Question::Fetch(self.follow_fetch(frame, &body)))
+        Some(RequestKind::Fetch(self.follow_fetch(frame, &body)))
     }
 
     pub(super) fn fetched(&mut self, frame: &mut Frame, fetch: Fetch) -> Option<Wait> {

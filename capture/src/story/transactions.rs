@@ -1,10 +1,10 @@
 //! The requests that producers and brokers exchange with the transaction coordinator.
 
 use super::findings::{Answer, Attempt};
-use super::producer::{Identity, Turn};
+use super::producer::{Identity, Update};
 use super::{
-    Asked, Question, Stories, Story, add_name, add_once, client_of, request_body, response_body,
-    states_of,
+    RequestKind, SentRequest, Stories, Story, add_name, add_once, client_of, request_body,
+    response_body, states_of,
 };
 use crate::Frame;
 use crate::limits::{MAX_LISTED_ITEMS, MAX_STEPS};
@@ -34,8 +34,8 @@ impl Stories {
         &mut self,
         key: ApiKey,
         frame: &mut Frame,
-    ) -> Option<Question> {
-        let question = match key {
+    ) -> Option<RequestKind> {
+        let kind = match key {
             ApiKey::INIT_PRODUCER_ID => self.init(frame)?,
             ApiKey::ADD_PARTITIONS_TO_TXN => self.add_partitions(frame)?,
             ApiKey::ADD_OFFSETS_TO_TXN => {
@@ -70,7 +70,7 @@ impl Stories {
                     epoch: body.producer_epoch,
                 };
                 frame.summary = (decision(body.committed), ", ", identity).worded();
-                Question::End(
+                RequestKind::End(
                     self.involve(frame, Some(&body.transactional_id), identity.id)?,
                     identity,
                     body.committed,
@@ -79,38 +79,38 @@ impl Stories {
             ApiKey::WRITE_TXN_MARKERS => self.markers(frame)?,
             _ => return None,
         };
-        Some(question)
+        Some(kind)
     }
 
     #[inline(never)]
     pub(super) fn transaction_response(
         &mut self,
         frame: &mut Frame,
-        asked: &Asked,
+        request: &SentRequest,
         errors: &[ErrorCode],
     ) -> Option<()> {
         let error = summary::cause(errors.iter().copied());
-        match (&asked.question, error) {
-            (Question::Markers(markers), None) => {
+        match (&request.kind, error) {
+            (RequestKind::Markers(markers), None) => {
                 for &(story, identity, commit) in markers {
-                    self.turn(story, frame, asked)?.mark(identity, commit);
+                    self.update(story, frame, request)?.mark(identity, commit);
                 }
             }
-            (&Question::Init(story), _) => {
-                self.settle(story, frame, asked, error);
-                self.initialised(story, frame, asked)?;
+            (&RequestKind::Init(story), _) => {
+                self.note_answer(story, frame, request, error);
+                self.initialised(story, frame, request)?;
             }
             (
-                &Question::Add(story, identity, _) | &Question::End(story, identity, _),
+                &RequestKind::Add(story, identity, _) | &RequestKind::End(story, identity, _),
                 Some(error),
             ) => {
-                self.settle(story, frame, asked, Some(error));
-                self.refused(story, identity, error, frame, asked)?;
+                self.note_answer(story, frame, request, Some(error));
+                self.refused(story, identity, error, frame, request)?;
             }
-            (Question::Add(story, identity, addition), None) => {
-                self.settle(*story, frame, asked, None);
-                let mut turn = self.turn(*story, frame, asked)?;
-                let open = turn.extend(*identity)?;
+            (RequestKind::Add(story, identity, addition), None) => {
+                self.note_answer(*story, frame, request, None);
+                let mut update = self.update(*story, frame, request)?;
+                let open = update.extend(*identity)?;
                 match addition {
                     Addition::Partitions(names) => names
                         .iter()
@@ -119,14 +119,14 @@ impl Stories {
                         add_name(&mut open.groups, group);
                         for (partition, offset) in offsets {
                             let subject = (Some(group.clone()), partition.clone());
-                            self.wrote(*story, subject, *offset, asked);
+                            self.wrote(*story, subject, *offset, request);
                         }
                     }
                 }
             }
-            (&Question::End(story, identity, commit), None) => {
-                self.settle(story, frame, asked, None);
-                self.turn(story, frame, asked)?.end(identity, commit);
+            (&RequestKind::End(story, identity, commit), None) => {
+                self.note_answer(story, frame, request, None);
+                self.update(story, frame, request)?.end(identity, commit);
                 let body: EndTxnResponse = response_body(frame)?;
                 if body.producer_id >= 0 {
                     frame.summary = format!(
@@ -144,7 +144,7 @@ impl Stories {
     }
 
     #[inline(never)]
-    pub(super) fn find_coordinator(&mut self, frame: &mut Frame) -> Option<Question> {
+    pub(super) fn find_coordinator(&mut self, frame: &mut Frame) -> Option<RequestKind> {
         let body: FindCoordinatorRequest = request_body(frame)?;
         let keys = if body.coordinator_keys.is_empty() {
             vec![body.key]
@@ -210,16 +210,16 @@ impl Stories {
         Some(story)
     }
 
-    pub(super) fn turn<'a>(
+    pub(super) fn update<'a>(
         &'a mut self,
         story: Story,
         frame: &'a mut Frame,
-        asked: &'a Asked,
-    ) -> Option<Turn<'a>> {
-        Some(Turn {
+        request: &'a SentRequest,
+    ) -> Option<Update<'a>> {
+        Some(Update {
             story: self.producers.get_mut(&story)?,
             frame,
-            asked,
+            request,
             listed: &mut self.listed_transactions,
         })
     }
@@ -232,7 +232,7 @@ impl Stories {
         identity: Identity,
         error: ErrorCode,
         frame: &mut Frame,
-        asked: &Asked,
+        request: &SentRequest,
     ) -> Option<()> {
         if !matches!(
             error,
@@ -240,9 +240,9 @@ impl Stories {
         ) {
             return None;
         }
-        let mut turn = self.turn(story, frame, asked)?;
-        turn.fence(identity);
-        let cause = match turn.story.initialised {
+        let mut update = self.update(story, frame, request)?;
+        update.fence(identity);
+        let cause = match update.story.initialised {
             Some((newer, number)) if newer.id != identity.id || newer.epoch > identity.epoch => {
                 format!("InitProducerId has since given out {newer} (frame {number})")
             }
@@ -254,7 +254,7 @@ impl Stories {
     }
 
     #[inline(never)]
-    fn init(&mut self, frame: &mut Frame) -> Option<Question> {
+    fn init(&mut self, frame: &mut Frame) -> Option<RequestKind> {
         let body: InitProducerIdRequest = request_body(frame)?;
         let is_transactional = body.transactional_id.is_some();
         frame.summary = match is_transactional {
@@ -273,18 +273,23 @@ impl Stories {
         if is_transactional || body.producer_id >= 0 {
             return self
                 .involve(frame, body.transactional_id.as_ref(), body.producer_id)
-                .map(Question::Init);
+                .map(RequestKind::Init);
         }
         let story = match self.awaiting_id.0.get(&client_of(frame)) {
             Some(&story) => self.attach(frame, story, -1)?,
             None => self.involve(frame, None, -1)?,
         };
         *self.awaiting_id.slot(client_of(frame)) = story;
-        Some(Question::Init(story))
+        Some(RequestKind::Init(story))
     }
 
     #[inline(never)]
-    fn initialised(&mut self, story: Story, frame: &mut Frame, asked: &Asked) -> Option<()> {
+    fn initialised(
+        &mut self,
+        story: Story,
+        frame: &mut Frame,
+        request: &SentRequest,
+    ) -> Option<()> {
         let body = response_body(frame)
             .filter(|body: &InitProducerIdResponse| body.error_code == ErrorCode::NONE)?;
         let identity = Identity {
@@ -294,12 +299,12 @@ impl Stories {
         frame.summary = identity.to_string();
         self.awaiting_id.0.remove(&client_of(frame));
         self.attach(frame, story, identity.id);
-        self.turn(story, frame, asked)
-            .map(|mut turn| turn.initialise(identity))
+        self.update(story, frame, request)
+            .map(|mut update| update.initialise(identity))
     }
 
     #[inline(never)]
-    fn add_partitions(&mut self, frame: &mut Frame) -> Option<Question> {
+    fn add_partitions(&mut self, frame: &mut Frame) -> Option<RequestKind> {
         let body: AddPartitionsToTxnRequest = request_body(frame)?;
         // From version 4 it is a leader that asks, about a Produce which tells the story itself.
         if !body.transactions.is_empty() {
@@ -337,7 +342,11 @@ impl Stories {
             Some(&body.v3_and_below_transactional_id),
             identity.id,
         )?;
-        Some(Question::Add(story, identity, Addition::Partitions(names)))
+        Some(RequestKind::Add(
+            story,
+            identity,
+            Addition::Partitions(names),
+        ))
     }
 
     #[inline(never)]
@@ -347,12 +356,12 @@ impl Stories {
         name: &Str,
         identity: Identity,
         (group, offsets): (&Str, Vec<(String, i64)>),
-    ) -> Option<Question> {
+    ) -> Option<RequestKind> {
         let committed = listed(offsets.iter().map(|(name, at)| (name, " at offset ", *at)));
         let committed = (!offsets.is_empty()).then_some((committed, ", "));
         frame.summary = (("group ", group, ", "), committed, identity).worded();
         let story = self.involve(frame, Some(name), identity.id)?;
-        Some(Question::Add(
+        Some(RequestKind::Add(
             story,
             identity,
             Addition::Group(named(group), offsets),
@@ -360,7 +369,7 @@ impl Stories {
     }
 
     #[inline(never)]
-    fn markers(&mut self, frame: &mut Frame) -> Option<Question> {
+    fn markers(&mut self, frame: &mut Frame) -> Option<RequestKind> {
         let body: WriteTxnMarkersRequest = request_body(frame)?;
         let markers = (body.markers.iter()).map(|marker| {
             (
@@ -382,7 +391,7 @@ impl Stories {
         let mut followed: Vec<_> = followed.collect();
         // The others are for transactions whose EndTxn was seen.
         followed.retain(|(story, ..)| self.producers[story].has_open_transaction());
-        Some(Question::Markers(followed))
+        Some(RequestKind::Markers(followed))
     }
 
     /// A producer has one request of each coordinator API in flight, so its like is a retry.
@@ -406,11 +415,11 @@ impl Stories {
         repeated.map(|earlier| self.findings.retry(story, frame, earlier))
     }
 
-    fn settle(
+    fn note_answer(
         &mut self,
         story: Story,
         frame: &Frame,
-        asked: &Asked,
+        request: &SentRequest,
         error: Option<ErrorCode>,
     ) -> Option<()> {
         let (attempt, _) = self
@@ -418,7 +427,7 @@ impl Stories {
             .get_mut(&story)?
             .attempts
             .get_mut(&ApiKey(frame.api_key?))?;
-        if attempt.frame == asked.frame {
+        if attempt.frame == request.frame {
             attempt.answer = error.map_or(Answer::Accepted, Answer::Refused);
         }
         Some(())

@@ -1,7 +1,7 @@
 //! Which transaction wrote the record, or the offset commit, that a consumer waits for.
 
 use super::producer::Identity;
-use super::{Asked, Stories, Story, Table};
+use super::{SentRequest, Stories, Story, Table};
 use crate::{FindingCause, Frame, Outcome, Transaction};
 use kafka_xray_codec::records::{Batch, Batches};
 
@@ -38,7 +38,7 @@ impl Stories {
         story: Story,
         subject: Subject,
         offset: i64,
-        asked: &Asked,
+        request: &SentRequest,
     ) -> Option<()> {
         let open = self.producers.get(&story)?.open.as_ref()?;
         let writer = Writer {
@@ -47,8 +47,8 @@ impl Stories {
                 id: open.producer_id,
                 epoch: open.producer_epoch,
             },
-            frame: asked.frame,
-            time: Some(asked.time),
+            frame: request.frame,
+            time: Some(request.time),
             offset,
         };
         let first = self.writers.first_writes.slot_or((subject, story), writer);

@@ -2,7 +2,7 @@
 
 use super::findings::{Answer, Attempt};
 use super::producer::Identity;
-use super::{Asked, Question, Stories, Story, add_name, request_body, response_body};
+use super::{RequestKind, SentRequest, Stories, Story, add_name, request_body, response_body};
 use crate::Frame;
 use crate::phrase::{Phrase, counting, listed};
 use crate::wording::text;
@@ -39,7 +39,7 @@ pub(super) struct RecentBatch {
 
 impl Stories {
     #[inline(never)]
-    pub(super) fn produce(&mut self, frame: &mut Frame) -> Option<Question> {
+    pub(super) fn produce(&mut self, frame: &mut Frame) -> Option<RequestKind> {
         let body: ProduceRequest = request_body(frame)?;
         let batches = body.topic_data.iter().flat_map(|topic| {
             topic.partition_data.iter().map(move |data| {
@@ -54,7 +54,7 @@ impl Stories {
                 batch,
             )
         }));
-        let (mut sent, mut writer) = (Vec::new(), None);
+        let (mut sent_batches, mut writer) = (Vec::new(), None);
         for (topic, index, batch) in batches {
             let Some(batch) = batch.filter(|batch| batch.producer_id() >= 0) else {
                 continue;
@@ -67,7 +67,7 @@ impl Stories {
             if let Some(producer) = story.and_then(|story| self.producers.get_mut(&story)) {
                 producer.report.writes_captured = true;
             }
-            sent.extend(story.map(|story| SentBatch {
+            sent_batches.extend(story.map(|story| SentBatch {
                 story,
                 identity,
                 place: place(&topic.name, topic.topic_id.0, index),
@@ -81,16 +81,18 @@ impl Stories {
         if body.acks == 0 {
             frame.summary += ", acks=0";
         }
-        sent.iter().for_each(|batch| self.remember(batch, frame));
-        Some(Question::Produce(sent))
+        sent_batches
+            .iter()
+            .for_each(|batch| self.remember(batch, frame));
+        Some(RequestKind::Produce(sent_batches))
     }
 
     #[inline(never)]
     pub(super) fn produced(
         &mut self,
         frame: &mut Frame,
-        asked: &Asked,
-        sent: &[SentBatch],
+        request: &SentRequest,
+        sent_batches: &[SentBatch],
     ) -> Option<()> {
         let body: ProduceResponse = response_body(frame)?;
         let results = (body.responses.iter()).flat_map(|topic| {
@@ -115,10 +117,10 @@ impl Stories {
             })
             .collect();
         let mut is_fenced = false;
-        for batch in sent {
+        for batch in sent_batches {
             match errors.get(&batch.place) {
                 Some(&(ErrorCode::NONE, offset)) => {
-                    self.written(batch, offset, frame, asked);
+                    self.written(batch, offset, frame, request);
                 }
                 Some(&(error, _)) => {
                     if let Some(recent) = self.recent(batch) {
@@ -126,7 +128,7 @@ impl Stories {
                     }
                     is_fenced = is_fenced
                         || self
-                            .refused(batch.story, batch.identity, error, frame, asked)
+                            .refused(batch.story, batch.identity, error, frame, request)
                             .is_some();
                 }
                 None => {}
@@ -170,7 +172,7 @@ impl Stories {
         batch: &SentBatch,
         offset: i64,
         frame: &mut Frame,
-        asked: &Asked,
+        request: &SentRequest,
     ) -> Option<()> {
         if let Some(recent) = self.recent(batch) {
             recent.attempt.answer = Answer::Accepted;
@@ -179,13 +181,18 @@ impl Stories {
                 return None;
             }
         }
-        let mut turn = self.turn(batch.story, frame, asked)?;
-        turn.story.report.records += f64::from(batch.records);
+        let mut update = self.update(batch.story, frame, request)?;
+        update.story.report.records += f64::from(batch.records);
         if batch.is_transactional {
-            let open = turn.extend(batch.identity)?;
+            let open = update.extend(batch.identity)?;
             open.records += f64::from(batch.records);
             add_name(&mut open.partitions, &batch.partition);
-            self.wrote(batch.story, (None, batch.partition.clone()), offset, asked);
+            self.wrote(
+                batch.story,
+                (None, batch.partition.clone()),
+                offset,
+                request,
+            );
         }
         Some(())
     }

@@ -68,7 +68,7 @@ impl Epochs {
     fn open_current(&mut self, record: &[u8], sequence: u64, keys: &Keys) -> Option<Opened> {
         let key = &self.current.as_ref()?.key;
         let plain = key.open(record, sequence, keys.fast_cipher)?;
-        Some(self.settle(plain, sequence, false))
+        Some(self.note_opened(plain, sequence, false))
     }
 
     #[inline(never)]
@@ -111,13 +111,17 @@ impl Epochs {
                 if !agreed.suite.is_tls13 {
                     keys.note_used(epoch.secret);
                 }
-                return Ok(self.settle(plain, distance, !had_traffic && distance <= first_data));
+                return Ok(self.note_opened(
+                    plain,
+                    distance,
+                    !had_traffic && distance <= first_data,
+                ));
             }
         }
         Err(failure)
     }
 
-    fn settle(&mut self, plain: Plain, sequence: u64, is_first_data: bool) -> Opened {
+    fn note_opened(&mut self, plain: Plain, sequence: u64, is_first_data: bool) -> Opened {
         (self.sequence, self.passed, self.uncounted_bytes) = (sequence + 1, 0, 0);
         Opened {
             plain,

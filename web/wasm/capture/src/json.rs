@@ -1,4 +1,5 @@
-//! The lines of `capture --json`. They are those of `frameJson`, which serves filters and live traffic.
+//! The lines of `capture --json`. Keep them equal to what the TypeScript `frameJson` writes for
+//! filtered and live frames.
 
 use kafka_xray_capture::{Frame, Problem};
 use kafka_xray_codec::{ApiKey, Limits, stream::Direction, visit};
