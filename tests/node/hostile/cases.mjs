@@ -27,8 +27,11 @@ import {
   unsignedVarint,
   varint,
 } from './bytes.mjs';
+import { checker, live, registry } from './commands.mjs';
+import { drawings } from './drawings.mjs';
 import { LIMIT, SLOW } from './endings.mjs';
 import { archives, groups } from './evidence.mjs';
+import { proxy } from './proxied.mjs';
 import { broker } from './served.mjs';
 import { values } from './values.mjs';
 
@@ -291,6 +294,18 @@ const scenarios = {
     }),
   ],
   'parameters that never close': [LIMIT, scenario({ steps: [{ ...send, value: '${'.repeat(3 * MIB) }] })],
+  'the most conditions, over a long run': [
+    'OK',
+    scenario({
+      steps: Array(30_000).fill(send),
+      story: Array(200).fill({
+        on: { api: 'Produce', nth: 30_000 },
+        text: '',
+        after: Array(2).fill({ api: 'Produce', nth: 29_000 }),
+      }),
+    }),
+    SLOW,
+  ],
   'JSON nested a million deep': ['MALFORMED', () => runScenario('['.repeat(1_000_000))],
 };
 
@@ -349,6 +364,11 @@ export const CASES = {
   values,
   captures,
   scenarios,
+  drawings,
   broker,
+  proxy,
+  checker,
+  live,
+  registry,
   properties,
 };

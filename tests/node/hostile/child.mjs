@@ -9,11 +9,16 @@ import { CASES } from './cases.mjs';
 
 const [group, name] = process.argv.slice(2);
 const result = { ending: 'OK', message: '' };
+const cleanups = [];
+/** Stands in for a test. A case that runs the command sets `usage` to what that used. */
+const context = { after: (cleanup) => cleanups.push(cleanup) };
 try {
-  await CASES[group][name][1]();
+  await CASES[group][name][1](context);
 } catch (error) {
   if (!['CodecError', 'AdminError'].includes(error.name)) throw error;
   Object.assign(result, { ending: error.code, message: error.message });
+} finally {
+  for (const cleanup of cleanups.reverse()) await cleanup();
 }
 
 const oneRecord = batch(1, EMPTY_RECORD);
@@ -24,6 +29,6 @@ else if (group === 'scenarios') assert.deepEqual(runScenario({ formatVersion: 1 
 assert.equal(decodeRequest(request(18, 0)).api, 'ApiVersions');
 assert.equal(decodeBatches(oneRecord).batches[0].records.length, 1);
 
-const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
+const { maxRSS, userCPUTime, systemCPUTime } = context.usage ?? process.resourceUsage();
 const cost = { mebibytes: Math.round(maxRSS / 1024), seconds: (userCPUTime + systemCPUTime) / 1e6 };
 console.log(JSON.stringify({ ...result, ...cost }));

@@ -1,8 +1,10 @@
 // Requests to a broker of the case's own. A closed connection counts as LIMIT.
+import { connect } from 'node:net';
 import { CodecError } from 'kafka-xray';
 import { startBroker } from 'kafka-xray/broker';
-import { clientOf, errorName } from '../support/broker.mjs';
-import { bytes, int32, MIB, request } from './bytes.mjs';
+import { waitFor } from '../../kafka/harness/wait.mjs';
+import { addressOf, clientOf, errorName, frameOf } from '../support/broker.mjs';
+import { bytes, int32, MIB, many, request } from './bytes.mjs';
 import { LIMIT, SLOW } from './endings.mjs';
 
 const REFUSED = 'POLICY_VIOLATION';
@@ -16,7 +18,7 @@ const withBroker = (use, options) => async () => {
   const notices = [];
   const broker = await startBroker({ topics: { orders: 1 }, onNotice: (it) => notices.push(it), ...options });
   try {
-    await use(await clientOf(broker), broker);
+    await use(await clientOf(broker), broker, notices);
   } catch (error) {
     throw error.name === 'CodecError' || notices.length === 0 ? error : new CodecError(LIMIT, notices[0]);
   } finally {
@@ -74,6 +76,23 @@ export const broker = {
   'ever more faults': [
     LIMIT,
     withBroker(forever((_, __, served) => served.inject({ action: 'drop', message: { api: 'EndTxn' } }))),
+  ],
+  'a jump of more than 366 days': [
+    'INVALID_VALUE',
+    withBroker((_, served) => served.advance(367 * 86_400_000)),
+  ],
+  'many clients that do not read': [
+    LIMIT,
+    withBroker(async (client, served, notices) => {
+      for (let count = 0; count < 50; count++) await client.write(LARGE);
+      const partitions = [{ partition: 0, partitionMaxBytes: 64 * MIB }];
+      const fetch = frameOf('Fetch', 12, { topics: [{ topic: 'orders', partitions }] });
+      const sockets = many(100, () => connect(addressOf(served.bootstrap)).on('error', () => {}));
+      for (const socket of sockets) socket.pause().unref().write(fetch);
+      await waitFor('closed connections', () => notices.length > 0);
+      throw new CodecError(LIMIT, notices[0]);
+    }),
+    SLOW,
   ],
   'a fetch that names one full partition 100,000 times': [
     'OK',

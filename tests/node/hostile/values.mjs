@@ -34,6 +34,14 @@ export const values = {
     () => proto(many(50_000, (it) => `message A${it} { int32 a = 1; }`).join('')),
     SLOW,
   ],
+  'a name of a megabyte': [REFUSED, () => avro(record('r'.repeat(MIB), ['int']))],
+  'imports 2,000 deep': [
+    REFUSED,
+    () =>
+      Values.open({
+        files: many(2000, (it) => ({ name: `${it}.proto`, text: `import "${it + 1}.proto";` })),
+      }),
+  ],
   'an array of a trillion nulls': [
     UNREADABLE,
     () => read(avro({ type: 'array', items: 'null' }), bytes([0x80, 0x80, 0x80, 0x80, 0x80, 0x40, 0])),
