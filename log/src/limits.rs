@@ -30,6 +30,8 @@ pub(crate) const MEMBER_PARTITIONS: usize = 100_000;
 pub(crate) const ASSIGNED_PARTITIONS: usize = 2_000_000;
 /// Kafka allows no longer name.
 pub(crate) const TOPIC_NAME_BYTES: usize = 249;
+/// A member's id, client id and host together, to be repeated for each of its partitions.
+pub(crate) const REPEATED_MEMBER_BYTES: usize = 1024;
 /// Other groups' names that are offered for one that was not found.
 pub(crate) const OFFERED_GROUPS: usize = 5;
 /// Topic ids whose names are taken from KRaft metadata. The rest stay ids.

@@ -6,6 +6,7 @@ use kafka_xray_codec::{
     messages::{ConsumerProtocolAssignment, ConsumerProtocolSubscription},
     stored::consumer_protocol,
 };
+use std::collections::BTreeMap;
 
 /// Kafka Streams has put its latest version before the process id since this one.
 const STREAMS_PROBING_VERSION: i32 = 3;
@@ -60,11 +61,20 @@ fn process_id(subscription: &[u8]) -> Option<String> {
 
 /// A task reads the partition of its own number in each source topic of its subtopology.
 pub fn task_partitions(topology: &[Subtopology], tasks: &[Tasks]) -> Vec<TopicPartition> {
-    places(tasks.iter().flat_map(|tasks| {
-        let part = topology
-            .iter()
-            .find(|it| it.subtopology_id == tasks.subtopology_id);
-        let topics = part.into_iter().flat_map(|it| &it.topics);
+    if tasks.is_empty() {
+        return Vec::new();
+    }
+    let topics_by_id: BTreeMap<_, _> = topology
+        .iter()
+        .map(|it| (&it.subtopology_id, &it.topics))
+        .collect();
+    let assigned = tasks.iter().filter(|it| !it.partitions.is_empty());
+    places(assigned.flat_map(|tasks| {
+        let topics = topics_by_id
+            .get(&tasks.subtopology_id)
+            .copied()
+            .into_iter()
+            .flatten();
         topics.map(|topic| (topic.clone(), &tasks.partitions))
     }))
 }

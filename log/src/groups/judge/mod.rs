@@ -13,7 +13,10 @@ use super::{
     Blocker, BlockingTransaction, Cause, GroupEvidence, GroupFacts, GroupPartition, GroupReport,
     GroupType, PartitionFacts, TopicPartition, evidence::Next,
 };
-use crate::{limits::LISTED_DOUBTS, remarks::push_distinct};
+use crate::{
+    limits::{LISTED_DOUBTS, REPEATED_MEMBER_BYTES},
+    remarks::push_distinct,
+};
 use kafka_xray_codec::text::quoted;
 use scene::Scene;
 use std::collections::BTreeSet;
@@ -183,7 +186,9 @@ fn partition(scene: &Scene, facts: &PartitionFacts, conclusion: &Conclusion) -> 
     let offset_lag = ends.zip(facts.committed_offset);
     let offset_lag = offset_lag.map(|(ends, offset)| ends.high_watermark.saturating_sub(offset));
     let is_all_read = matches!(facts.next, Next::Nothing) && !causes::is_held_back(facts);
-    let holder = scene.holder(&facts.place);
+    let holder = scene.holder(&facts.place).filter(|it| {
+        it.member_id.len() + it.client_id.len() + it.host.len() <= REPEATED_MEMBER_BYTES
+    });
     let has_stopped = matches!(
         cause,
         Cause::NoProgress | Cause::NoMembers | Cause::Rebalancing
