@@ -15,6 +15,7 @@ import { asBadResponse } from './history.js';
 const FIRST_BYTES = 32 << 10;
 const MOST_BYTES = 2 << 20;
 const RESPONSE_BYTES = 16 << 20;
+const MOST_KEPT_BYTES = 256 << 20;
 
 type Fetched = ResponseBody<'Fetch'>['responses'][number]['partitions'][number];
 
@@ -23,6 +24,7 @@ export interface Search {
   at: Located;
   position: bigint;
   next: Next;
+  /** Missing if there was no room left to keep it. */
   record?: BatchRecord;
   failure?: AdminError;
 }
@@ -32,6 +34,8 @@ interface Cursor {
   offset: bigint;
   limit: bigint;
   latestTimestamp: bigint;
+  /** What all the searches may still keep of their records. */
+  room: { bytes: number };
 }
 
 /** A group that is past the last stable offset reads uncommitted. */
@@ -40,12 +44,14 @@ const readsUncommitted = ({ at, position }: Search): boolean => position > at.en
 /** Fills in each search that is still `unread`. One that fails stays so, with its failure. */
 export async function findNext(operation: Operation, searches: Search[]): Promise<void> {
   const cursors: Cursor[] = [];
+  const room = { bytes: MOST_KEPT_BYTES };
+  for (const { record } of searches) if (record) room.bytes -= sizeOf(record);
   for (const search of searches.filter(({ next }) => next === 'unread')) {
     const { ends } = search.at;
     const limit = readsUncommitted(search) ? ends.highWatermark : ends.lastStableOffset;
     if (search.position >= limit) search.next = 'nothing';
     else if (search.position >= ends.logStartOffset)
-      cursors.push({ search, offset: search.position, limit, latestTimestamp: -1n });
+      cursors.push({ search, offset: search.position, limit, latestTimestamp: -1n, room });
   }
   const fetches = groupBy(cursors, ({ search }) => `${search.at.leader.id} ${readsUncommitted(search)}`);
   await operation.within(PATIENCE_MS, (brief) =>
@@ -110,6 +116,26 @@ function advance(cursor: Cursor, fetched: Fetched): void {
   else if (record && own) {
     const isMidBatch = own.baseOffset < search.position;
     search.next = { record: { offset: record.offset, readableAt: cursor.latestTimestamp, isMidBatch } };
-    search.record = record;
+    const size = sizeOf(record);
+    if (size > cursor.room.bytes) return;
+    cursor.room.bytes -= size;
+    search.record = copyOf(record);
   }
+}
+
+/** A header costs memory even if it is empty. */
+function sizeOf({ key, value, headers }: BatchRecord): number {
+  const start = (key?.length ?? 0) + (value?.length ?? 0);
+  return headers.reduce((sum, it) => sum + 256 + it.key.length + (it.value?.length ?? 0), start);
+}
+
+/** A decoded record is a view, which would keep its whole batch in memory. */
+function copyOf({ offset, timestamp, key, value, headers }: BatchRecord): BatchRecord {
+  const copy = (bytes: Uint8Array | null) => bytes && new Uint8Array(bytes);
+  const copies = headers.map((header) => ({
+    ...header,
+    value: copy(header.value),
+    ...(header.keyBytes && { keyBytes: new Uint8Array(header.keyBytes) }),
+  }));
+  return { offset, timestamp, key: copy(key), value: copy(value), headers: copies };
 }

@@ -124,7 +124,7 @@ export class Sampler {
 
   #search(name: string, at: Located, position = at.ends.logStartOffset): Search {
     const earlier = this.#searches.get(name);
-    return earlier?.record && earlier.position === position
+    return earlier?.position === position && typeof earlier.next === 'object'
       ? { ...earlier, at }
       : { at, position, next: 'unread' };
   }
