@@ -6,6 +6,7 @@ import type { Source } from './types.js';
 export const SCHEMAS_TOPIC = '_schemas';
 
 const MOST_REFERENCES = 500;
+const MOST_REFERENCED_CHARACTERS = 32 << 20;
 const MOST_STORED_BYTES = 256 << 20;
 /** No value is checked against a JSON Schema, so any will do. */
 const ANY_JSON = '{"type":"object"}';
@@ -46,6 +47,7 @@ export async function sourcesOf(registry: Registry, id: number): Promise<Source[
   if (main.schemaType === 'JSON') return [{ name: `schema ${id}`, text: ANY_JSON }];
   const sources = new Map([['', { name: `schema ${id}`, text: main.schema }]]);
   const pending = [main];
+  let characters = 0;
   for (const { references } of pending) {
     for (const { name, subject, version } of references ?? []) {
       if (sources.has(name)) continue;
@@ -54,6 +56,9 @@ export async function sourcesOf(registry: Registry, id: number): Promise<Source[
       const found = await registry.byVersion(subject, version);
       const lack = `schema ${id} refers to version ${version} of "${subject}", which the registry lacks`;
       if (!found) throw new CodecError('INVALID_VALUE', lack);
+      characters += found.schema.length;
+      if (characters > MOST_REFERENCED_CHARACTERS)
+        throw new CodecError('LIMIT_EXCEEDED', `schema ${id} refers to more than 32 MiB of others`);
       sources.set(name, { name, text: found.schema });
       pending.push(found);
     }
