@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 
-const MAX_UNSENT_BYTES = 256 * 2 ** 20;
+/** The largest frame fits, with its size. */
+const MAX_UNSENT_BYTES = 256 * 2 ** 20 + 4;
 
 /** Bounds what a set of sockets has yet to send. Each holds little more than one frame, but they may be many. */
 export class Backlog {
