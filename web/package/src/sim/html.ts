@@ -9,7 +9,7 @@ import type { Scenario } from './scenario.js';
 import { defaultsOf, variantOf } from './settings.js';
 
 const MAX_EVENTS = 50_000;
-const MAX_CHARACTERS = 32 << 20;
+const MAX_BYTES = 32 << 20;
 const MAX_SWITCHES = 32;
 
 /**
@@ -31,7 +31,7 @@ export async function exportHtml(
   await core.init();
 
   const takes: string[] = [];
-  let [events, characters] = [0, 0];
+  let [events, bytes] = [0, 0];
   for (const run of withOtherEndings(first)) {
     events += run.events.length;
     if (events > MAX_EVENTS) throw tooLarge(`${formatCount(MAX_EVENTS)} events`);
@@ -45,13 +45,14 @@ export async function exportHtml(
     const fields = run.events.map((event) => (event.routine ? undefined : fieldsOf(event)));
     // The run has the captions that are true of it, and the page needs nothing else of the script.
     const { story, steps, ...prose } = run.scenario;
-    const take = JSON.stringify({ run: { ...run, scenario: prose }, machines, fields }, forPlayer);
-    characters += take.length;
-    if (characters > MAX_CHARACTERS) throw tooLarge(formatBytes(MAX_CHARACTERS));
+    const json = JSON.stringify({ run: { ...run, scenario: prose }, machines, fields }, forPlayer);
+    const take = json.replaceAll('<', '\\u003c');
+    bytes += new Blob([take]).size;
+    if (bytes > MAX_BYTES) throw tooLarge(formatBytes(MAX_BYTES));
     takes.push(take);
   }
   const { title, name = 'A scenario' } = first.scenario;
-  return playerPage(escapeMarkup(title ?? name), `[${takes.join()}]`.replaceAll('<', '\\u003c'));
+  return playerPage(escapeMarkup(title ?? name), `[${takes.join()}]`);
 }
 
 function* withOtherEndings(first: Run): Generator<Run> {
