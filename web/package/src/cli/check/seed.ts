@@ -48,7 +48,14 @@ function asValues(values: string[]): RecordInput[] {
 }
 
 function fromJson(text: string, lines: string[]): RecordInput[] {
-  const values = [...jsonValues(text)];
+  const values = [];
+  for (const value of jsonValues(text)) {
+    if (values.push(value) > MAX_RECORDS)
+      throw new CodecError(
+        'LIMIT_EXCEEDED',
+        `line ${value.line} starts a record too many: the limit is ${MAX_RECORDS}`,
+      );
+  }
   const items = values.flatMap(({ value }) => value);
   if (items.some(isRecord)) return items.map(toRecord);
   // A line goes in as it was written, which writing its JSON again would not ensure.

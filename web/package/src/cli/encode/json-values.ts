@@ -7,6 +7,8 @@ interface JsonValue {
   line: number;
 }
 
+/** The parser calls itself for each level. */
+const MAX_DEPTH = 1000;
 const TOKEN = /["{}[\]\n]|[^\s,:"{}[\]]{1,20}/g;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
@@ -27,6 +29,7 @@ export function* jsonValues(text: string): Generator<JsonValue> {
       if (found !== '{' && found !== '[') throw notJson(line, `expected {, found ${found}`);
       [firstLine, start] = [line, match.index];
     }
+    if (depth > MAX_DEPTH) throw notJson(firstLine, `it is nested more than ${MAX_DEPTH} deep`);
     if (found === '"') token.lastIndex = endOfString(text, match.index);
     else if (found === '{' || found === '[') depth++;
     else if ((found === '}' || found === ']') && --depth === 0) {
