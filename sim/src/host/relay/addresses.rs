@@ -21,6 +21,9 @@ const LIMITS: Limits = {
     limits
 };
 
+/// A response may name one address many times, as FindCoordinator does for each of its keys.
+pub(super) const MAX_MENTIONS: usize = 100_000;
+
 /// A host and a port.
 pub type Address = (String, u16);
 
@@ -71,6 +74,7 @@ pub(super) struct Advertised {
 /// Reads a response for its addresses. Those before a decoding error are found all the same.
 #[derive(Default)]
 pub(super) struct Finder<'a> {
+    /// Stops growing once it has passed `MAX_MENTIONS`.
     pub found: Vec<Advertised>,
     field: Option<(&'static Field, Form)>,
     node: NodeId,
@@ -127,6 +131,7 @@ impl<'a> Finder<'a> {
 
     /// An answer that names no broker, such as FindCoordinator's refusal, has no host and port -1.
     fn port(&mut self, port: i32, port_bytes: Range<usize>) -> Option<()> {
+        (self.found.len() <= MAX_MENTIONS).then_some(())?;
         let (host, host_bytes, is_compact) = self.host.take().filter(|it| !it.0.is_empty())?;
         let port = u16::try_from(port).ok().filter(|port| *port > 0)?;
         for tag in &self.open_tags {

@@ -1,7 +1,7 @@
 //! The local port that stands for each address that the cluster advertises.
 
 use super::addresses::{
-    Address, Finder, carries_addresses, only_hints_at_leaders, outgrown_version,
+    Address, Finder, MAX_MENTIONS, carries_addresses, only_hints_at_leaders, outgrown_version,
     without_unknown_versions,
 };
 use crate::broker::NodeId;
@@ -73,6 +73,11 @@ impl Routes {
             return Routed::Refused(format!(
                 "the client asked for {api} v{version}, but the proxy offers only up to v{newest}, \
                  and cannot find the brokers' addresses in the response"
+            ));
+        }
+        if finder.found.len() > MAX_MENTIONS {
+            return Routed::Refused(format!(
+                "a response lists more than {MAX_MENTIONS} addresses, which is the proxy's limit"
             ));
         }
         if finder.found.is_empty() {
