@@ -2,6 +2,7 @@ use kafka_xray_codec::messages::describe_producers_response::{
     PartitionResponse, ProducerState, TopicResponse,
 };
 use kafka_xray_codec::messages::{DescribeProducersRequest, DescribeProducersResponse};
+use std::collections::BTreeSet;
 
 use crate::broker::PartitionLog;
 use crate::broker::TopicPartition;
@@ -12,8 +13,12 @@ pub(in crate::broker) fn describe_producers(
     _: &Call,
     request: DescribeProducersRequest,
 ) -> DescribeProducersResponse {
+    // Repeating a partition must not multiply a large answer.
+    let mut seen = BTreeSet::new();
     let topics = request.topics.into_iter().map(|topic| {
-        let partitions = topic.partition_indexes.iter().map(|&partition_index| {
+        let indexes = topic.partition_indexes.into_iter();
+        let unseen = indexes.filter(|&index| seen.insert((topic.name.clone(), index)));
+        let partitions = unseen.map(|partition_index| {
             let log = node.log(&TopicPartition::named(&topic.name, partition_index));
             PartitionResponse {
                 partition_index,

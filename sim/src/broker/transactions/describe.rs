@@ -4,7 +4,7 @@ use kafka_xray_codec::{ErrorCode, Str};
 
 use super::TransactionCoordinator;
 use crate::broker::{
-    node::{Call, Node},
+    node::{Call, Node, distinct},
     topic_partition::indexes_by_topic,
 };
 
@@ -14,20 +14,17 @@ pub(in crate::broker) fn describe_transactions(
     _: &Call,
     request: DescribeTransactionsRequest,
 ) -> DescribeTransactionsResponse {
-    let states = request
-        .transactional_ids
-        .into_iter()
-        .map(|transactional_id| {
-            let failure = |error_code| TransactionState {
-                error_code,
-                ..Default::default()
-            };
-            let state = describe(transactions, &transactional_id).unwrap_or_else(failure);
-            TransactionState {
-                transactional_id,
-                ..state
-            }
-        });
+    let states = distinct(request.transactional_ids, Clone::clone).map(|transactional_id| {
+        let failure = |error_code| TransactionState {
+            error_code,
+            ..Default::default()
+        };
+        let state = describe(transactions, &transactional_id).unwrap_or_else(failure);
+        TransactionState {
+            transactional_id,
+            ..state
+        }
+    });
     DescribeTransactionsResponse {
         transaction_states: states.collect(),
         ..Default::default()
@@ -36,7 +33,6 @@ pub(in crate::broker) fn describe_transactions(
 
 fn describe(
     transactions: &TransactionCoordinator,
-
     id: &Str,
 ) -> Result<TransactionState, ErrorCode> {
     let transaction = transactions.find(id)?;
