@@ -1,4 +1,5 @@
 // Requests to a broker of the case's own. A closed connection counts as LIMIT.
+import assert from 'node:assert/strict';
 import { connect } from 'node:net';
 import { CodecError } from 'kafka-xray';
 import { startBroker } from 'kafka-xray/broker';
@@ -93,6 +94,18 @@ export const broker = {
       throw new CodecError(LIMIT, notices[0]);
     }),
     SLOW,
+  ],
+  'one transaction and its partition, described 100,000 times': [
+    'OK',
+    withBroker(async (client) => {
+      await client.begin('t', 'v');
+      const transactionalIds = Array(100_000).fill('t');
+      const { transactionStates } = await client.call('DescribeTransactions', 0, { transactionalIds });
+      assert.equal(transactionStates.length, 1);
+      const asked = Array(50_000).fill({ name: 'orders', partitionIndexes: [0, 0] });
+      const { topics } = await client.call('DescribeProducers', 0, { topics: asked });
+      assert.equal(topics.flatMap(({ partitions }) => partitions).length, 1);
+    }),
   ],
   'a fetch that names one full partition 100,000 times': [
     'OK',
