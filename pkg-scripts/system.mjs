@@ -4,7 +4,7 @@ import { fail, run } from './process.mjs';
 
 /** Debian's package for each program that a test needs. */
 const PACKAGES = {
-  chromium: 'chromium',
+  'chromium-headless-shell': 'chromium-headless-shell',
   'firefox-esr': 'firefox-esr',
   javac: 'default-jdk-headless',
   kcat: 'kcat',
@@ -17,7 +17,9 @@ const PACKAGES = {
 
 /** @typedef {keyof typeof PACKAGES} Program */
 
-const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+// The shell has no window of its own to draw, and runs the browser tests in a third of the time.
+const SHELL = 'chromium-headless-shell';
+const CHROMIUM_NAMES = [SHELL, 'chromium', 'chromium-browser', 'google-chrome'];
 const CHROME_PLACES = [
   '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
   'C:/Program Files/Google/Chrome/Application/chrome.exe',
@@ -53,7 +55,7 @@ function installedChromium() {
 
 /** @returns {string | undefined} The browser that CHROMIUM names, or an installed one. Installs one if need be. */
 export function findChromium() {
-  if (!installedChromium()) requirePrograms(['chromium']);
+  if (!installedChromium()) requirePrograms([SHELL]);
   return installedChromium();
 }
 
@@ -67,7 +69,7 @@ export function findFirefox() {
 /** Installs what any suite needs. Suites that run side by side cannot each take the package manager's lock. */
 export function requireAllPrograms() {
   /** @type {Record<string, unknown>} */
-  const substitutes = { chromium: installedChromium(), 'firefox-esr': isOnPath('firefox') };
+  const substitutes = { [SHELL]: installedChromium(), 'firefox-esr': isOnPath('firefox') };
   requirePrograms(
     /** @type {Program[]} */ (Object.keys(PACKAGES)).filter((program) => !substitutes[program]),
   );
