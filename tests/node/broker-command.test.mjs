@@ -82,6 +82,28 @@ test("the live page's channel needs its token, its own origin and a loopback nam
   assert.equal(await stop(), 0);
 });
 
+test("the live page's times never go back, even around a fault's note", async (t) => {
+  const fault = {
+    action: 'error',
+    error: 'COORDINATOR_NOT_AVAILABLE',
+    message: { api: 'EndTxn' },
+    times: 50,
+  };
+  const faults = file('refusals.json', JSON.stringify([fault]));
+  const broker = await brokerCommand(t, '--ui', '--topic', 'orders', '--faults', faults);
+  const end = await (await clientOf(broker)).begin('payments', 'first');
+  for (let count = 0; count < fault.times; count++) assert.equal(await end(true), fault.error);
+  const { origin, hash } = new URL(broker.ui);
+  const headers = { authorization: `Bearer ${hash.split('token=')[1]}` };
+  const { entries } = await (await fetch(`${origin}/live/state`, { headers })).json();
+  assert.equal(entries.filter(({ kind }) => kind === 'note').length, fault.times);
+  const times = entries.map(({ elapsedMs }) => elapsedMs);
+  assert.deepEqual(
+    times,
+    times.toSorted((a, b) => a - b),
+  );
+});
+
 test('wrong flags and files are named before anything is served', () => {
   const faults = (text) => ['--faults', file('wrong.json', text)];
   for (const [args, code, message] of [

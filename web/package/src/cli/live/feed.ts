@@ -25,6 +25,7 @@ const MAX_EMPTY_FETCH_BYTES = 1 << 14;
 
 export class Feed implements Watcher {
   #cursor = 0;
+  #elapsedMs = 0;
   readonly #traffic: Traffic;
   readonly #clock: () => number;
   readonly #startedAt: number;
@@ -82,7 +83,9 @@ export class Feed implements Watcher {
 
   #add(happening: Happening, time: number, isRoutine = false): void {
     const entries = isRoutine ? this.#routine : this.#notable;
-    entries.push({ ...happening, id: ++this.#cursor, elapsedMs: time - this.#startedAt, isRoutine });
+    // A note reads the clock, while the frames after it may have the time at which their turn began.
+    this.#elapsedMs = Math.max(this.#elapsedMs, time - this.#startedAt);
+    entries.push({ ...happening, id: ++this.#cursor, elapsedMs: this.#elapsedMs, isRoutine });
     if (entries.length > KEPT_ENTRIES) entries.shift();
   }
 }
