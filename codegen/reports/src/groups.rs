@@ -4,6 +4,8 @@ use ts_rs::TypeVisitor;
 
 pub fn add_roots(types: &mut Declarations) {
     types.visit::<groups::ClassicMember>();
+    types.visit::<groups::Delivery>();
+    types.visit::<groups::DeliveryEvidence>();
     types.visit::<groups::GroupEvidence>();
     types.visit::<groups::GroupJudgement>();
     types.visit::<groups::OwnerEvidence>();

@@ -3,6 +3,7 @@
 //! `files` here, and the admin client for a live cluster, gather a [`GroupEvidence`]. Only [`judge`]
 //! concludes. Both readers learn a group's past from `__consumer_offsets`, through `replay`.
 
+mod delivery;
 mod evidence;
 mod files;
 mod judge;
@@ -12,6 +13,7 @@ mod replay;
 mod report;
 mod unknown;
 
+pub use delivery::{Delivery, DeliveryEvidence, delivery_of};
 pub use evidence::{
     Blocker, Description, GroupEvidence, GroupFacts, History, OwnerEvidence, PartitionFacts,
     Subtopology, Tasks, TopicNames,

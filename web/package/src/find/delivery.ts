@@ -1,21 +1,19 @@
+import type { Delivery, DeliveryEvidence } from '../generated/groups.js';
 import type { LogRecord } from '../log/index.js';
-
-/** What a record meant for a read_committed member of a group. */
-export type Delivery = 'never' | 'blocked' | 'ahead' | 'passed' | 'unknown';
+import { logModule } from '../log/module.js';
 
 /** Null if the group has committed nothing there, and undefined if its offsets are not known. */
 export type Committed = bigint | null | undefined;
 
-/**
- * `blockedAt` is where an open transaction starts. The last stable offset of files will not do: it
- * follows a checkpoint, which a running broker writes late.
- */
 export function deliveryOf(record: LogRecord, blockedAt: bigint | null, committed: Committed): Delivery {
-  if (record.status === 'aborted') return 'never';
-  if (typeof committed === 'bigint' && record.offset < committed) return 'passed';
-  if (blockedAt !== null && record.offset >= blockedAt) return 'blocked';
-  if (committed === undefined) return 'unknown';
-  return record.hidden.read_committed === 'deleted' ? 'never' : 'ahead';
+  return logModule.exports.deliveryOf({
+    offset: record.offset,
+    status: record.status,
+    isDeleted: record.hidden.read_committed === 'deleted',
+    blockedAt,
+    knowsOffsets: committed !== undefined,
+    committedOffset: committed ?? null,
+  } satisfies DeliveryEvidence);
 }
 
 /** What became of a record, as a sentence. */

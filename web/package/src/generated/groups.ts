@@ -95,6 +95,26 @@ movedAt: bigint,
 times: Array<bigint>, };
 
 /**
+ * What a record meant for a read_committed member of a group.
+ */
+export type Delivery = "never" | "blocked" | "ahead" | "passed" | "unknown";
+
+export type DeliveryEvidence = { offset: bigint, status: Status, 
+/**
+ * Whether it lies before the log start.
+ */
+isDeleted: boolean, 
+/**
+ * Where an open transaction starts. The last stable offset of files will not do: it follows a
+ * checkpoint, which a running broker writes late.
+ */
+blockedAt: bigint | null, 
+/**
+ * Whether the group's offsets could be read. If so, it may still have none here.
+ */
+knowsOffsets: boolean, committedOffset: bigint | null, };
+
+/**
  * The group as its coordinator holds it.
  */
 export type Description = { groupType: GroupType, 
@@ -385,6 +405,11 @@ unreplicated: string | null,
 checkpoint: bigint | null, gaps: Array<string>, };
 
 export type Sample = { committedOffset: bigint | null, ends: Ends | null, memberId: string | null, isPending: boolean, };
+
+/**
+ * What became of a record or a transaction.
+ */
+export type Status = "plain" | "committed" | "aborted" | "open" | "unknown" | "marker";
 
 /**
  * A part of a Streams topology, with the repartition topics among its sources.

@@ -52,6 +52,12 @@ pub fn find_owner(evidence: JsValue) -> Result<JsValue, Thrown> {
     to_js(&groups::find_owner(&from_js(evidence)?))
 }
 
+/// From a `DeliveryEvidence` to a `Delivery`.
+#[wasm_bindgen(js_name = deliveryOf)]
+pub fn delivery_of(evidence: JsValue) -> Result<JsValue, Thrown> {
+    to_js(&groups::delivery_of(&from_js(evidence)?))
+}
+
 /// The group of the Streams application that would have this transactional id.
 #[wasm_bindgen(js_name = streamsApplication)]
 pub fn streams_application(transactional_id: &str) -> Option<String> {
