@@ -2,9 +2,12 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { CodecError, encodeBatch } from 'kafka-xray';
+import { scratchDirectory } from '../../kafka/harness/processes.mjs';
 import { brokerFor, clientOf } from '../support/broker.mjs';
 import { MAIN } from '../support/command.mjs';
 import { mockCluster } from '../support/mock-cluster.mjs';
@@ -184,7 +187,19 @@ const chainOf = (size) => (version) => ({
   references: [{ name: `${version}`, subject: 's', version }],
 });
 
+const withSchemaFiles = (said, count) => (t) => {
+  const folder = scratchDirectory();
+  for (let index = 0; index < count; index++)
+    writeFileSync(
+      join(folder, `${index}.avsc`),
+      JSON.stringify({ type: 'record', name: `r${index}`, fields: [] }),
+    );
+  return find(said, 1, emptyRecords(1), '--schema', folder)(t);
+};
+
 export const registry = {
+  'the most schema files': ['OK', withSchemaFiles(/among 1 record/, 2000), SLOW],
+  'too many schema files': [LIMIT, withSchemaFiles(/more than 2000 files/, 2001), SLOW],
   'an answer of 17 MiB': [LIMIT, lookUp(/larger than 16 MiB/, 1, () => schemaOf(17 * MIB)), SLOW],
   'references without end': ['OK', lookUp(/more than 500 others/, 1, chainOf(0)), SLOW],
   'large references without end': ['OK', lookUp(/schema cannot be used/, 1, chainOf(15 * MIB)), SLOW],

@@ -1,5 +1,7 @@
 // Archives, and the groups in a broker's files.
+import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
+import { encodeBatch, encodeMessage } from 'kafka-xray';
 import { openLog } from 'kafka-xray/log';
 import { tar, tarHeader, zip } from '../support/archives.mjs';
 import { batch, bytes, EMPTY_RECORD, int32, MIB, many, record, repeat, varint } from './bytes.mjs';
@@ -47,7 +49,31 @@ async function groupsOf(count, keyOf) {
   return log.groups();
 }
 
+/** Groups of one KIP-848 member each, which is assigned this many partitions. */
+async function assigned(groupCount, partitionCount) {
+  const stored = (prefix, message, body) => bytes([0, prefix], encodeMessage({ message, version: 0, body }));
+  const assignedPartitions = [{ partitions: many(partitionCount, (index) => index) }];
+  const values = [
+    [5, stored(0, 'ConsumerGroupMemberMetadataValue', { subscribedTopicNames: ['t'] })],
+    [8, stored(0, 'ConsumerGroupCurrentMemberAssignmentValue', { assignedPartitions })],
+  ];
+  const records = many(groupCount, (index) =>
+    values.map(([type, value]) => ({
+      key: stored(type, 'ConsumerGroupMemberMetadataKey', { groupId: `g${index}` }),
+      value,
+    })),
+  ).flat();
+  const log = await openLog([{ name: `__consumer_offsets-0/${SEGMENT}`, data: encodeBatch({ records }) }]);
+  return log.groups();
+}
+
 export const groups = {
+  'a member of a million partitions': [
+    'OK',
+    async () => assert.equal((await assigned(1, 1_000_000))[0].partitions.length, 100_000),
+    SLOW,
+  ],
+  'too many partitions of all members': [LIMIT, () => assigned(21, 100_000), SLOW],
   'too many groups': [LIMIT, () => groupsOf(1_000_010, (index) => [`g${index}`, 0]), SLOW],
   'a hundred thousand groups': ['OK', () => groupsOf(100_000, (index) => [`g${index}`, 0]), SLOW],
   'a group of a hundred thousand partitions': ['OK', () => groupsOf(100_000, (index) => ['g', index]), SLOW],

@@ -1,12 +1,16 @@
 // Traffic through a proxy, to a server of the case's own.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, createReadStream, openSync } from 'node:fs';
 import { connect } from 'node:net';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CodecError } from 'kafka-xray';
+import { scratchDirectory } from '../../kafka/harness/processes.mjs';
 import { waitFor } from '../../kafka/harness/wait.mjs';
-import { addressOf, clientOf } from '../support/broker.mjs';
-import { proxyFor, rawResponse, serverFor } from '../support/proxy.mjs';
+import { addressOf, brokerFor, clientOf } from '../support/broker.mjs';
+import { proxyCommand, proxyFor, rawResponse, serverFor } from '../support/proxy.mjs';
 import { bytes, int32, MIB, many, repeat, request } from './bytes.mjs';
 import { LIMIT, SLOW } from './endings.mjs';
 
@@ -57,7 +61,43 @@ const brokers = (count, portOf) => (frame) => {
 const askForBrokers = ({ client }) => client.request(METADATA);
 const ownPort = (index) => 1 + (index % 65_535);
 
+/** Writes 100 MB through the proxy, all of which must arrive. */
+async function flood(proxy) {
+  const client = await clientOf(proxy);
+  for (let count = 0; count < 100; count++) assert.equal(await client.produce('v'.repeat(1e6)), 'NONE');
+}
+
 export const proxy = {
+  'output that nobody reads': [
+    'OK',
+    async (t) => {
+      const running = await proxyCommand(t, (await brokerFor(t)).broker.bootstrap, '--json');
+      running.child.stdout.pause();
+      await flood(running);
+      await waitFor('a notice', () => /without being printed/.test(running.output.stderr));
+    },
+    SLOW,
+  ],
+  'a recording that is never written': [
+    'OK',
+    async (t) => {
+      const record = join(scratchDirectory(), 'pipe');
+      execFileSync('mkfifo', [record]);
+      const holder = openSync(record, 'r+');
+      const { proxy, notices } = await proxyFor(t, (await brokerFor(t)).broker.bootstrap, { record });
+      await flood(proxy);
+      assert.match(notices[0], /recording/);
+      const drained = once(
+        createReadStream(record)
+          .resume()
+          .on('open', () => closeSync(holder)),
+        'close',
+      );
+      await assert.rejects(proxy.close(), /64 MiB/);
+      await drained;
+    },
+    SLOW,
+  ],
   'a request that declares 257 MiB': [
     LIMIT,
     withProxy(/client .* over the limit/, silence, ({ send }) => send(started(257 * MIB))),

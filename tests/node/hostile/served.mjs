@@ -95,6 +95,17 @@ export const broker = {
     }),
     SLOW,
   ],
+  'a thousand clients, each wrong in its own way': [
+    'OK',
+    withBroker(async (_, served, notices) => {
+      for (let index = 0; index < 1000; index++)
+        await assert.rejects(
+          (await clientOf(served)).request(request(100 + (index % 100), Math.floor(index / 100))),
+        );
+      assert.equal(notices.length, 200);
+    }),
+    SLOW,
+  ],
   'one transaction and its partition, described 100,000 times': [
     'OK',
     withBroker(async (client) => {

@@ -1,8 +1,9 @@
 // Schemas, and values to read with them.
-import { CodecError } from 'kafka-xray';
-import { Values } from '../../../dist/find/index.js';
-import { bytes, fill, MIB, many, repeat, unsignedVarint, varint } from './bytes.mjs';
-import { SLOW } from './endings.mjs';
+import { CodecError, encodeBatch } from 'kafka-xray';
+import { openLog } from 'kafka-xray/log';
+import { storedSchemas, Values } from '../../../dist/find/index.js';
+import { bytes, fill, MIB, many, repeat, segment, unsignedVarint, varint } from './bytes.mjs';
+import { LIMIT, SLOW } from './endings.mjs';
 
 const [REFUSED, UNREADABLE] = ['INVALID_VALUE', 'MALFORMED'];
 const open = (name, text) => Values.open({ files: [{ name, text }] });
@@ -41,6 +42,17 @@ export const values = {
       Values.open({
         files: many(2000, (it) => ({ name: `${it}.proto`, text: `import "${it + 1}.proto";` })),
       }),
+  ],
+  'a gigabyte of stored schemas': [
+    LIMIT,
+    async () => {
+      const value = JSON.stringify({ schema: '"int"'.padEnd(MIB) });
+      const data = segment(Buffer.from(encodeBatch({ compression: 'zstd', records: [{ value }] })), 1024);
+      await storedSchemas(
+        (await openLog([{ name: '_schemas-0/00000000000000000000.log', data }])).partitions,
+      );
+    },
+    SLOW,
   ],
   'an array of a trillion nulls': [
     UNREADABLE,
