@@ -6,7 +6,10 @@ use crate::{
     files::Stored,
     formats::checkpoints,
     groups,
-    layout::{Directory, Layout, SegmentFile, Source, internal_topic, topic_partition},
+    layout::{
+        Directory, Layout, SegmentFile, Source, internal_topic, is_transaction_state,
+        topic_partition,
+    },
     limits::{LISTED_OPEN_TRANSACTIONS, LISTED_REMARKS, PARTITIONS, exceeded},
     offsets::Offsets,
     remarks::{Remarks, note},
@@ -129,10 +132,6 @@ async fn name_topics<F: Files>(
         names.complete(&mut partition.summary);
         partition.topic_names = names.clone();
     }
-}
-
-fn is_transaction_state(directory: &Directory) -> bool {
-    internal_topic(&directory.path) == Some(InternalTopic::TransactionState)
 }
 
 /// Opens the partitions of `__consumer_offsets`, and gives with them the others that the group needs.

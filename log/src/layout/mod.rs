@@ -286,17 +286,15 @@ impl Layout {
     /// A `-delete`, `-future` or `-stray` directory is out of date. It is read only as the subject,
     /// when there is no other.
     fn set_aside_unserved(&mut self) {
-        let is_coordinator =
-            |it: &Directory| internal_topic(&it.path) == Some(InternalTopic::TransactionState);
         let is_served = |it: &Directory| unserved(&it.path).is_none();
         let all = self.directories.values();
         let mut partitions = all.filter(|it| !it.segments.is_empty());
         let has_subject = partitions
             .clone()
-            .any(|it| is_served(it) && !is_coordinator(it));
-        let has_other = partitions.any(|it| is_served(it) || !is_coordinator(it));
+            .any(|it| is_served(it) && !is_transaction_state(it));
+        let has_other = partitions.any(|it| is_served(it) || !is_transaction_state(it));
         self.directories.retain(|_, directory| {
-            let is_spare = if is_coordinator(directory) {
+            let is_spare = if is_transaction_state(directory) {
                 has_other
             } else {
                 has_subject
@@ -308,6 +306,10 @@ impl Layout {
             aside.is_none()
         });
     }
+}
+
+pub(crate) fn is_transaction_state(directory: &Directory) -> bool {
+    internal_topic(&directory.path) == Some(InternalTopic::TransactionState)
 }
 
 impl Directory {
