@@ -131,7 +131,9 @@ impl<'a> Finder<'a> {
 
     /// An answer that names no broker, such as FindCoordinator's refusal, has no host and port -1.
     fn port(&mut self, port: i32, port_bytes: Range<usize>) -> Option<()> {
-        (self.found.len() <= MAX_MENTIONS).then_some(())?;
+        if self.found.len() > MAX_MENTIONS {
+            return None;
+        }
         let (host, host_bytes, is_compact) = self.host.take().filter(|it| !it.0.is_empty())?;
         let port = u16::try_from(port).ok().filter(|port| *port > 0)?;
         for tag in &self.open_tags {
