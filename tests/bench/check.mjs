@@ -1,13 +1,13 @@
 // A whole check of a three-record KafkaJS pipeline, beside the session timeouts that it jumps over.
 // ONLY=freeze:EndTxn, say, tries fewer runs.
 import assert from 'node:assert/strict';
-import { exercise, only, verdictOf } from '../node/support/check.mjs';
+import { exercise, onlyFlags, verdictOf } from '../node/support/check.mjs';
 import { heading, table } from './support/report.mjs';
 
 const TEN_SESSION_TIMEOUTS_S = 10 * 45;
 
 const began = performance.now();
-const flags = ['--records', '3', ...(process.env.ONLY ? only(process.env.ONLY) : [])];
+const flags = ['--records', '3', ...(process.env.ONLY ? onlyFlags(process.env.ONLY) : [])];
 const { holds, runs, untried } = await verdictOf(flags, [
   process.execPath,
   exercise('javascript/1-shipping-mended.js'),

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { exercise, only, startCheck } from '../node/support/check.mjs';
+import { exercise, onlyFlags, startCheck } from '../node/support/check.mjs';
 import { pageTest } from './support/index.mjs';
 
 pageTest('the check page draws the shortest failing run, and any other', async ({ page, problems, t }) => {
-  const flags = ['--ui', '--json', ...only('kill-before:Produce:1', 'kill-after:Produce:1')];
+  const flags = ['--ui', '--json', ...onlyFlags('kill-before:Produce:1', 'kill-after:Produce:1')];
   const child = startCheck(flags, [process.execPath, exercise('javascript/1-shipping.js')]);
   t.after(() => child.kill('SIGINT') && once(child, 'exit'));
   let ui;

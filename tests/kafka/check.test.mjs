@@ -8,7 +8,7 @@ import { basename, join } from 'node:path';
 import { describe, test } from 'node:test';
 import { startProxy } from 'kafka-xray/broker';
 import { pipFolder } from '../../pkg-scripts/pip.mjs';
-import { exercise, only, verdictOf } from '../node/support/check.mjs';
+import { exercise, onlyFlags, verdictOf } from '../node/support/check.mjs';
 import { run, scratchDirectory, sharedCluster, waitFor } from './harness/index.mjs';
 import { programArguments } from './harness/java.mjs';
 import { spawnOwned } from './harness/processes.mjs';
@@ -42,7 +42,7 @@ const CLIENTS = {
 
 async function expect(kind, telling, [command, env]) {
   // A check of the ledger waits its whole patience for the last offset, which never comes.
-  const flags = CHECK_RUNS === 'all' ? ['--budget', '3600'] : ['--patience', '20', ...only(telling)];
+  const flags = CHECK_RUNS === 'all' ? ['--budget', '3600'] : ['--patience', '20', ...onlyFlags(telling)];
   for (let round = 0; round < Number(CHECK_ROUNDS); round++) {
     const { code, holds, kinds, anomalies, limits, runs, untried } = await verdictOf(flags, command, env);
     if (THOROUGH)
@@ -90,7 +90,7 @@ function renamedExercises() {
 }
 
 async function reproduceOnKafka(t) {
-  const { anomalies } = await verdictOf(only('kill-after:EndTxn:1'), ...CLIENTS.KafkaJS('3-alerts'));
+  const { anomalies } = await verdictOf(onlyFlags('kill-after:EndTxn:1'), ...CLIENTS.KafkaJS('3-alerts'));
   const [, api, nth] = anomalies[0].run.split(':');
 
   const cluster = await sharedCluster();

@@ -8,7 +8,7 @@ import { describe, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { parseSeed } from '../../dist/cli/check/seed.js';
 import { freePort, scratchDirectory, waitFor } from '../kafka/harness/index.mjs';
-import { exercise, only, runCheck, startCheck, verdictOf } from './support/check.mjs';
+import { exercise, onlyFlags, runCheck, startCheck, verdictOf } from './support/check.mjs';
 import { cli } from './support/command.mjs';
 
 const WORKER = fileURLToPath(new URL('check/worker.mjs', import.meta.url));
@@ -23,7 +23,7 @@ const alive = (pids) =>
 
 describe('check', { concurrency: 4 }, () => {
   test('tells the shortest failing run, with its lesson and the flag that repeats it', async () => {
-    const flags = only('kill-before:OffsetCommit:3', 'kill-after:Produce:1', 'kill-before:Produce:1');
+    const flags = onlyFlags('kill-before:OffsetCommit:3', 'kill-after:Produce:1', 'kill-before:Produce:1');
     const { code, stdout } = await runCheck(flags, [process.execPath, exercise('javascript/1-shipping.js')]);
     assert.equal(code, 1);
     assert.match(stdout, /^Not exactly-once: 2 of 3 disturbed runs failed \(duplicate in 2\)/);
@@ -35,7 +35,7 @@ describe('check', { concurrency: 4 }, () => {
 
   test('passes a program behind a shell, and ends the processes that it started', async () => {
     const PIDS = join(scratch, 'finished');
-    const verdict = await verdictOf(only('freeze:EndTxn:1'), behindShell(worker('helpers')), { PIDS });
+    const verdict = await verdictOf(onlyFlags('freeze:EndTxn:1'), behindShell(worker('helpers')), { PIDS });
     assert.deepEqual([verdict.code, verdict.holds, verdict.runs, verdict.anomalies], [0, true, 1, []]);
     assert.ok(pidsIn(PIDS).length >= 4 * 3);
     assert.deepEqual(alive(pidsIn(PIDS)), []);
@@ -62,7 +62,7 @@ describe('check', { concurrency: 4 }, () => {
   });
 
   test('restarts a program that handles one record and exits', async () => {
-    const flags = ['--records', '2', ...only('kill-after:EndTxn:1')];
+    const flags = ['--records', '2', ...onlyFlags('kill-after:EndTxn:1')];
     assert.equal((await verdictOf(flags, worker('one-at-a-time'))).holds, true);
   });
 
@@ -72,13 +72,13 @@ describe('check', { concurrency: 4 }, () => {
     assert.match(anomalies[0].message, /compare by them with --compare key/);
     const seed = join(scratch, 'seed.jsonl');
     writeFileSync(seed, '\ufeff{"key": "a", "value": {"n": 1}}\r\n{"key": "b", "value": "x"}\r\n', 'utf16le');
-    const flags = ['--compare', 'key', '--seed', seed, ...only('kill-after:Produce:2')];
+    const flags = ['--compare', 'key', '--seed', seed, ...onlyFlags('kill-after:Produce:2')];
     assert.equal((await verdictOf(flags, worker('pid'))).holds, true);
   });
 
   test('a program that gives up but stays alive is stuck', async () => {
     const { code, stdout } = await runCheck(
-      ['--patience', '12', ...only('lose-response:EndTxn:1')],
+      ['--patience', '12', ...onlyFlags('lose-response:EndTxn:1')],
       worker('hangs'),
     );
     assert.equal(code, 1);
@@ -86,7 +86,7 @@ describe('check', { concurrency: 4 }, () => {
   });
 
   test('a program that cannot run twice at once is not blamed for it', async () => {
-    const flags = ['--records', '1', ...only('freeze:Produce', 'kill-after:Produce')];
+    const flags = ['--records', '1', ...onlyFlags('freeze:Produce', 'kill-after:Produce')];
     const verdict = await verdictOf(flags, worker('port'), { PORT: await freePort() });
     assert.deepEqual([verdict.holds, verdict.runs, verdict.untried], [true, 1, 1]);
     assert.match(verdict.limits[0], /could not work beside a frozen one/);
@@ -99,7 +99,7 @@ describe('check', { concurrency: 4 }, () => {
     assert.deepEqual((await verdictOf(['--patience', '1'], ['sleep', '600'])).kinds, ['no-connection']);
     assert.deepEqual((await verdictOf(['--budget', '1'], ['sleep', '600'])).kinds, ['out-of-time']);
     assert.match((await runCheck([], ['./no-such-program'])).stderr, /cannot run .*no such file/);
-    assert.equal((await runCheck(only('melt'), ['true'])).code, 2);
+    assert.equal((await runCheck(onlyFlags('melt'), ['true'])).code, 2);
     assert.equal((await runCheck([], [])).code, 2);
   });
 });

@@ -32,4 +32,4 @@ export async function verdictOf(flags, command, env) {
   return { ...verdict, code, kinds: [...new Set(verdict.anomalies.map(({ kind }) => kind))].sort() };
 }
 
-export const only = (...runs) => runs.flatMap((run) => ['--only', run]);
+export const onlyFlags = (...runs) => runs.flatMap((run) => ['--only', run]);
